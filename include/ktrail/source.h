@@ -36,13 +36,16 @@ enum ktrail_event_match {
  * struct ktrail_event_ops - how the tracer turns an event on and off
  * @attach: a first running session wants the event. Returns 0 or an error
  * @detach: the last one no longer does. Need not wait for running probes
+ * @report_missed: those who want the event are about to change. Passes any hits
+ *	that the source could not deliver so far to ktrail_count_missed()
  *
- * Both may be NULL and may sleep. The tracer's one lock is held, so they are
+ * All may be NULL and may sleep. The tracer's one lock is held, so they are
  * never called concurrently, and must not add or withdraw events.
  */
 struct ktrail_event_ops {
 	int (*attach)(struct ktrail_event *event);
 	void (*detach)(struct ktrail_event *event);
+	void (*report_missed)(struct ktrail_event *event);
 };
 
 /**
@@ -55,6 +58,8 @@ struct ktrail_event_ops {
  * @ops: may be NULL
  * @kind: an enum ktrail_event_kind
  * @match: an enum ktrail_event_match
+ * @preempt_levels: what the source, or the kernel on its behalf, has added to
+ *	the preemption count between the traced site and the tracer
  * @syscall_bits: system call entry: 32 or 64
  * @syscall_index: system call entry: its place in lttng's list. Entries are
  *	added in ascending order of it
@@ -68,6 +73,7 @@ struct ktrail_event {
 	const struct ktrail_event_ops *ops;
 	u8 kind;
 	u8 match;
+	u8 preempt_levels;
 	u8 syscall_bits;
 	u16 syscall_index;
 

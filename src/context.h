@@ -1,0 +1,50 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Context fields: facts about the task and the site of a hit. */
+#ifndef KTRAIL_CONTEXT_H
+#define KTRAIL_CONTEXT_H
+
+#include <ktrail/source.h>
+
+struct filter_context;
+
+/**
+ * struct hit_site - where a hit comes from
+ * @event: what was hit
+ * @regs: those of a probe in the kernel's code, else NULL
+ */
+struct hit_site {
+	const struct ktrail_event *event;
+	struct pt_regs *regs;
+};
+
+/* No set's @max_size is larger. */
+#define CONTEXTS_MAX_SIZE 3072
+
+/**
+ * struct context_set - the fields that a channel adds to each event
+ * @type: a struct that describes them, in the order in which they were added
+ * @max_size: of their values, in bytes; 0 if there are none
+ * @is_variable: the values may take less than that
+ *
+ * A zeroed set is empty. It changes under ktrail_lock, before any hit sees it.
+ */
+struct context_set {
+	struct ctf_type type;
+	size_t max_size;
+	bool is_variable;
+};
+
+/* @from is a struct ktrail_abi_context. */
+int context_set_add(struct context_set *set, const void __user *from);
+
+/* No hit uses the set any more. */
+void context_set_destroy(struct context_set *set);
+
+/* Any context, with preemption off. Returns the number of bytes written. */
+size_t context_set_write(const struct context_set *set, void *to,
+			 const struct hit_site *site);
+
+/* What filters and captures know as $ctx.NAME, or NULL. */
+const struct filter_context *context_find(const char *name);
+
+#endif
