@@ -1,0 +1,87 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * Filters and captures. The bytecode that lttng-tools sends is verified once,
+ * then bound to each event that its rule matches. Binding resolves names and
+ * types, so that what runs for each hit only reads and compares.
+ *
+ * Loading and binding may sleep. The functions that free do not, and take NULL.
+ */
+#ifndef KTRAIL_LIB_FILTER_FILTER_H
+#define KTRAIL_LIB_FILTER_FILTER_H
+
+#include "lib/ctf/types.h"
+
+/* Code and names together. */
+#define BYTECODE_MAX_SIZE 65536
+/* Values that wait for an operator. Only nesting to the right adds any. */
+#define BYTECODE_MAX_DEPTH 16
+
+struct bytecode;
+struct filter;
+struct captures;
+
+/*
+ * One of the two readers is set. A text ends at a NUL or at @text_size.
+ * @site is what filter_accepts() or captures_write() was given.
+ */
+struct filter_context {
+	const char *name;
+	s64 (*number)(const void *site);
+	const char *(*text)(const void *site);
+	size_t text_size;
+};
+
+/*
+ * What names refer to. @payload is a struct that ctf_check() accepts; it and
+ * the contexts outlive what is bound. @find_context gets no "$ctx." prefix.
+ */
+struct filter_scope {
+	const struct ctf_type *payload;
+	const struct filter_context *(*find_context)(const char *name);
+};
+
+/*
+ * @name is the field or context at fault, as the user typed it, or NULL.
+ * It lives as long as the bytecode.
+ */
+struct filter_fault {
+	const char *name;
+	const char *reason;
+};
+
+/*
+ * Verifies and copies @size bytes, of which the first @code_size are code.
+ * Returns 0, -ENOMEM, or -EINVAL with a @reason. The result must outlive
+ * whatever is bound to it.
+ */
+int bytecode_load(const u8 *data, u32 size, u32 code_size, bool is_capture,
+		  struct bytecode **loaded, const char **reason);
+void bytecode_free(struct bytecode *bytecode);
+
+/*
+ * Returns 0 or -ENOMEM. Or fills @fault and returns -ENOENT for an unknown
+ * name, and -EINVAL if the filter can never be true for another reason.
+ */
+int filter_bind(const struct bytecode *bytecode,
+		const struct filter_scope *scope, struct filter **bound,
+		struct filter_fault *fault);
+void filter_free(struct filter *filter);
+
+/* Any context. Never reads past @size. */
+bool filter_accepts(const struct filter *filter, const void *payload,
+		    size_t size, const void *site);
+
+/* Returns 0 or -ENOMEM. A capture that cannot be bound gives nil. */
+int captures_bind(struct bytecode *const *list, size_t count,
+		  const struct filter_scope *scope, struct captures **bound);
+void captures_free(struct captures *captures);
+
+/*
+ * Any context. Writes a MessagePack array with one element for each capture,
+ * and returns its size. A value that does not fit becomes nil. Returns 0 if
+ * not even nils fit, or if there are no captures.
+ */
+size_t captures_write(const struct captures *captures, const void *payload,
+		      size_t size, const void *site, void *to, size_t room);
+
+#endif
