@@ -11,6 +11,10 @@ release = $(shell sed -n 's/^.define UTS_RELEASE "\(.*\)"/\1/p' \
 modules = $(DESTDIR)/lib/modules/$(release)/extra
 modprobe_conf = $(DESTDIR)/etc/modprobe.d/ktrail.conf
 
+# A relative DESTDIR must mean the same folder there.
+tools = --no-print-directory -C tools \
+	DESTDIR="$(if $(filter-out /%,$(firstword $(DESTDIR))),$(CURDIR)/)$(DESTDIR)"
+
 fixtures = $(if $(filter install-fixtures,$(MAKECMDGOALS)),m)
 
 # A staged tree is indexed by whoever installs it.
@@ -22,6 +26,7 @@ index_modules = $(if $(DESTDIR),,PATH="$$PATH:/usr/sbin:/sbin" $(DEPMOD) $(relea
 all: have-headers
 	$(MAKE) -C "$(KERNELDIR)" M="$(CURDIR)" KTRAIL_FIXTURES=$(fixtures) modules
 	@cat generated/tracepoints/summary
+	$(MAKE) $(tools)
 
 have-headers:
 	@test -f "$(KERNELDIR)/include/generated/utsrelease.h" || { \
@@ -34,20 +39,22 @@ install: all
 	install -D -m 644 ktrail.ko "$(modules)/ktrail.ko"
 	install -D -m 644 src/modprobe.conf "$(modprobe_conf)"
 	$(index_modules)
+	$(MAKE) $(tools) install
 
 # For tests only: it lets any user flood a trace.
 install-fixtures: all
 	install -D -m 644 lttng-test.ko "$(modules)/lttng-test.ko"
 	$(index_modules)
 
-# The modprobe.d file serves every kernel, so it goes with the last module.
+# The modprobe.d file and the command serve every kernel: they go with the last.
 uninstall: have-headers
 	rm -f "$(modules)/ktrail.ko" "$(modules)/lttng-test.ko"
 	set -- "$(DESTDIR)"/lib/modules/*/extra/ktrail.ko; \
-		test -e "$$1" || rm -f "$(modprobe_conf)"
+		test -e "$$1" || { rm -f "$(modprobe_conf)" && $(MAKE) $(tools) uninstall; }
 	$(index_modules)
 
 clean:
+	$(MAKE) $(tools) clean
 	rm -rf generated Module.symvers modules.order .tmp_*
 	find . \( -name .git -o -name build \) -prune -o -type f \
 		\( -name '*.o' -o -name '*.ko' -o -name '*.mod' -o \

@@ -19,6 +19,7 @@ def test_install_and_uninstall(kernel):
 
     modules = f"lib/modules/{kernel.release}/extra"
     installed = {f"{modules}/ktrail.ko", "etc/modprobe.d/ktrail.conf"}
+    installed |= {"usr/local/bin/ktrail", "usr/local/share/man/man1/ktrail.1"}
     assert files_after("install") == installed
     assert files_after("install-fixtures") == installed | {f"{modules}/lttng-test.ko"}
     assert files_after("uninstall") == set()

@@ -10,7 +10,16 @@ from pathlib import Path
 from harness.host import BUILD, JOBS, ROOT, HarnessError, locked, progress, project_files, run
 from harness.kernel import HOST
 
-MODULE_SOURCES = ("Kbuild", "Makefile", "include", "lib", "probes", "src", "tests/fixtures")
+MODULE_SOURCES = (
+    "Kbuild",
+    "Makefile",
+    "include",
+    "lib",
+    "probes",
+    "src",
+    "tests/fixtures",
+    "tools",
+)
 CC = ["gcc", "-std=gnu11", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{ROOT}"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
@@ -94,7 +103,20 @@ def ktrail(kernel):
             "install-fixtures",
         )
         index_modules(kernel, stage)
+    command()
     return stage
+
+
+@functools.cache
+def command():
+    """Build the ktrail command for the host, and so for the guests, whose PATH it is on."""
+    tree, link = BUILD / "command", BUILD / "bin/ktrail"
+    with locked(tree):
+        run("make", f"-j{JOBS}", "-C", ROOT / "tools", f"OUT={tree}", "CFLAGS=-O2 -g -Werror")
+        if not link.is_symlink():
+            link.parent.mkdir(exist_ok=True)
+            link.symlink_to("../command/ktrail")
+    return link
 
 
 @functools.cache

@@ -43,6 +43,10 @@ def test_shellcheck():
     run("shellcheck", "-x", *filter(is_shell_script, project_files("*")), cwd=ROOT)
 
 
+def test_manual_page():
+    assert not run("sh", "-c", "groff -man -ww -z tools/ktrail.1 2>&1", cwd=ROOT)
+
+
 def test_ruff_check():
     run(ruff(), "check", *project_files("*.py"), cwd=ROOT)
 

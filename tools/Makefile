@@ -1,0 +1,64 @@
+# SPDX-License-Identifier: GPL-2.0
+# The ktrail command. The module does not need it, so what cannot be built is
+# skipped, with a message.
+
+PREFIX ?= /usr/local
+DESTDIR ?=
+OUT ?= build
+CFLAGS ?= -O2 -g
+ifeq ($(origin CC),default)
+CC = $(CROSS_COMPILE)gcc
+endif
+
+program = $(DESTDIR)$(PREFIX)/bin/ktrail
+manual = $(DESTDIR)$(PREFIX)/share/man/man1/ktrail.1
+
+sources := main.c command.c output.c
+flags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -I.. -I../include
+flags += -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
+libraries :=
+
+# $(call links,HEADERS,LIBRARIES) is "yes" if a program can use them.
+links = $(shell scratch=$$(mktemp) && echo 'int main(void) { return 0; }' | \
+	$(CC) $(CPPFLAGS) $(CFLAGS) $(addprefix -include ,$(1)) -x c - \
+	-o "$$scratch" $(LDFLAGS) $(2) 2>/dev/null && echo yes; rm -f "$$scratch")
+
+have_libc := $(call links,stdio.h linux/types.h)
+
+objects = $(sources:%.c=$(OUT)/%.o)
+compile = $(CC) $(flags) $(CPPFLAGS) $(CFLAGS)
+settings = $(compile) $(LDFLAGS) $(libraries)
+
+.PHONY: all install uninstall clean FORCE
+
+ifeq ($(have_libc),yes)
+all: $(OUT)/ktrail
+
+install: all
+	install -D -m 755 $(OUT)/ktrail "$(program)"
+	install -D -m 644 ktrail.1 "$(manual)"
+else
+all install:
+	@echo "Skipped the ktrail command: $(CC) cannot link a C program."
+	@echo "It needs the C library's headers (Debian: libc6-dev, or libc6-dev-ARCH-cross)."
+endif
+
+uninstall:
+	rm -f "$(program)" "$(manual)"
+
+clean:
+	rm -rf $(OUT)
+
+$(OUT)/ktrail: $(objects)
+	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libraries)
+
+$(OUT)/%.o: %.c $(OUT)/settings
+	@mkdir -p $(@D)
+	$(compile) -MMD -MP -c -o $@ $<
+
+# Changes with the compiler, its flags and the libraries that were found.
+$(OUT)/settings: FORCE
+	@mkdir -p $(@D)
+	@echo '$(settings)' | cmp -s - $@ || echo '$(settings)' >$@
+
+-include $(objects:.o=.d)

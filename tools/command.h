@@ -1,0 +1,54 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the subcommands of ktrail share: options, messages, exit statuses. */
+#ifndef KTRAIL_TOOLS_COMMAND_H
+#define KTRAIL_TOOLS_COMMAND_H
+
+#include <getopt.h>
+#include <stddef.h>
+
+#define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
+
+enum status {
+	STATUS_OK = 0,
+	STATUS_FAILED = 1,
+	STATUS_USAGE = 2,
+	/* There is a result, but a part of it is missing. */
+	STATUS_PARTIAL = 3,
+};
+
+/**
+ * struct command - a subcommand
+ * @name: the word after "ktrail"
+ * @summary: its line in "ktrail --help"
+ * @help: all that its own --help prints
+ * @run: gets @name as argv[0]
+ */
+struct command {
+	const char *name;
+	const char *summary;
+	const char *help;
+	enum status (*run)(int argc, char **argv);
+};
+
+enum status run_command(const struct command *command, int argc, char **argv);
+
+/*
+ * Returns the next option's letter, which is also its short form, or -1 after
+ * the last. Exits on a mistake, and on --help and --version, which @options
+ * need not list.
+ */
+int next_option(int argc, char **argv, const struct option *options);
+
+void print_version(void);
+
+/* One line on standard error, after the command's name. %m gives errno's text. */
+PRINTF_LIKE(1, 2) void complain(const char *format, ...);
+
+/* Complains, points to --help, and exits with STATUS_USAGE. */
+PRINTF_LIKE(1, 2) _Noreturn void usage_error(const char *format, ...);
+
+/* Returns @memory, or exits with a message if its allocation failed. */
+void *allocated(void *memory);
+
+#endif
