@@ -13,6 +13,7 @@
 #include <linux/cache.h>
 #include <linux/ctype.h>
 #include <linux/errno.h>
+#include <linux/jump_label.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
 #include <linux/math64.h>
@@ -29,9 +30,15 @@
 #define PORT_IS_BIG_ENDIAN 1
 #endif
 
+/* On while sessions use a clock that a module supplies (src/clock.c). */
+DECLARE_STATIC_KEY_FALSE(ktrail_has_module_clock);
+u64 ktrail_read_module_clock(void);
+
 /* Any context. May step back a little: between CPUs, and inside an NMI. */
 static __always_inline u64 port_clock(void)
 {
+	if (static_branch_unlikely(&ktrail_has_module_clock))
+		return ktrail_read_module_clock();
 	return ktime_get_mono_fast_ns();
 }
 

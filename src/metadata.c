@@ -22,6 +22,7 @@ struct metadata *metadata_create(const uuid_t *trace_uuid)
 	kref_init(&metadata->kref);
 	mutex_init(&metadata->lock);
 	init_waitqueue_head(&metadata->readers);
+	metadata->format = KTRAIL_FORMAT_CTF_1_8;
 	text_init(&metadata->text, trace_uuid, 0);
 	return metadata;
 }
@@ -54,6 +55,23 @@ void metadata_finalize(struct metadata *metadata)
 	text_unmark(&metadata->text);
 	metadata->is_final = true;
 	unlock_and_wake(metadata);
+}
+
+int metadata_set_format(struct metadata *metadata,
+			enum ktrail_abi_format format)
+{
+	int error = 0;
+
+	if (format != KTRAIL_FORMAT_CTF_1_8 && format != KTRAIL_FORMAT_CTF_2)
+		return -EINVAL;
+
+	mutex_lock(&metadata->lock);
+	if (metadata->text.size)
+		error = -EBUSY;
+	else
+		metadata->format = format;
+	mutex_unlock(&metadata->lock);
+	return error;
 }
 
 static void write_preamble(struct text *text, const struct trace_title *title)
@@ -124,12 +142,13 @@ int metadata_declare_trace(struct metadata *metadata,
 }
 
 int metadata_declare_stream(struct metadata *metadata, u32 stream_id,
-			    enum ctf_header_form form)
+			    enum ctf_header_form form,
+			    const struct ctf_type *context)
 {
 	int error;
 
 	mutex_lock(&metadata->lock);
-	ctf_tsdl_stream(&metadata->text.output, stream_id, form);
+	ctf_tsdl_stream(&metadata->text.output, stream_id, form, context);
 	error = text_commit(&metadata->text);
 	unlock_and_wake(metadata);
 	return error;

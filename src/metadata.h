@@ -22,6 +22,7 @@ struct metadata_stream;
  * struct metadata - the text and the way to its readers
  * @kref: held by the session and by each stream
  * @lock: covers what follows, and the streams' state. Taken last of all locks
+ * @format: the language of the text
  * @text: its generation rises when the preamble is written again
  * @preamble_size: 0 until the session first starts
  * @readers: woken when there is more to read, and at the end
@@ -33,6 +34,7 @@ struct metadata_stream;
 struct metadata {
 	struct kref kref;
 	struct mutex lock;
+	enum ktrail_abi_format format;
 	struct text text;
 	size_t preamble_size;
 	wait_queue_head_t readers;
@@ -52,14 +54,20 @@ struct metadata *metadata_create(const uuid_t *trace_uuid);
 void metadata_put(struct metadata *metadata);
 void metadata_finalize(struct metadata *metadata);
 
+/* -EINVAL for an unknown format, -EBUSY once there is text. */
+int metadata_set_format(struct metadata *metadata,
+			enum ktrail_abi_format format);
+
 /*
  * Writes the preamble, with the clock's present offset. If there was one, it is
  * replaced and readers start again. Like the two below, it does all or nothing.
  */
 int metadata_declare_trace(struct metadata *metadata,
 			   const struct trace_title *title);
+/* @context is a valid struct that precedes each payload, or NULL. */
 int metadata_declare_stream(struct metadata *metadata, u32 stream_id,
-			    enum ctf_header_form form);
+			    enum ctf_header_form form,
+			    const struct ctf_type *context);
 int metadata_declare_event(struct metadata *metadata, u32 stream_id, u32 id,
 			   const char *name, const struct ctf_type *payload);
 

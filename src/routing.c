@@ -180,7 +180,7 @@ int route_declare_stream(struct channel *channel)
 
 	error = metadata_declare_stream(channel->session->metadata,
 					channel->buffers.config.stream_id,
-					channel->header_form);
+					channel->header_form, NULL);
 	channel->is_declared = !error;
 	return error;
 }

@@ -54,11 +54,32 @@ void ctf_write_bits(struct ctf_writer *writer, u64 value, unsigned int bits,
 	}
 }
 
+static void write_leb128(struct ctf_writer *writer, u64 value, bool is_signed)
+{
+	bool is_negative = is_signed && (s64)value < 0;
+	u64 rest = is_negative ? ~value : value;
+	u8 bytes[CTF_VARINT_MAX];
+	size_t size = 0;
+
+	/* The last byte of a signed value needs room for the sign. */
+	for (;; rest >>= 7) {
+		bytes[size] = (is_negative ? ~rest : rest) & 0x7f;
+		if (rest < (is_signed ? 0x40 : 0x80))
+			break;
+		bytes[size++] |= 0x80;
+	}
+	ctf_write_bytes(writer, bytes, size + 1);
+}
+
 void ctf_write_number(struct ctf_writer *writer, const struct ctf_type *type,
 		      u64 value)
 {
 	ctf_write_padding(writer, ctf_align(type));
-	ctf_write_bits(writer, value, type->bits, ctf_is_big_endian(type));
+	if (type->kind == CTF_VARINT)
+		write_leb128(writer, value, type->is_signed);
+	else
+		ctf_write_bits(writer, value, type->bits,
+			       ctf_is_big_endian(type));
 }
 
 void ctf_write_bytes(struct ctf_writer *writer, const void *from, size_t size)

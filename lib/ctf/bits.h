@@ -41,11 +41,11 @@ void ctf_write_padding(struct ctf_writer *writer, unsigned int align);
 void ctf_write_bits(struct ctf_writer *writer, u64 value, unsigned int bits,
 		    bool big_endian);
 
-/* An integer, an enumeration or a float's raw bits, aligned as @type asks. */
+/* A number of any kind, aligned as @type asks. A float is its raw bits. */
 void ctf_write_number(struct ctf_writer *writer, const struct ctf_type *type,
 		      u64 value);
 
-/* These two start on a byte. A string's NUL is written too. */
+/* These two start on a byte. Bytes make a blob; a string's NUL is written too. */
 void ctf_write_bytes(struct ctf_writer *writer, const void *from, size_t size);
 void ctf_write_string(struct ctf_writer *writer, const char *text);
 

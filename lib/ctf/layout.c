@@ -23,9 +23,12 @@ unsigned int ctf_align(const struct ctf_type *type)
 	type = ctf_innermost(type);
 	switch (type->kind) {
 	case CTF_STRING:
+	case CTF_VARINT:
+	case CTF_BLOB:
 		return BITS_PER_BYTE;
 	case CTF_VARIANT:
-		/* Only the chosen option is aligned. */
+	case CTF_OPTIONAL:
+		/* Only what is chosen is aligned. */
 		return 1;
 	case CTF_STRUCT:
 		align = type->align ?: 1;
@@ -135,7 +138,11 @@ static unsigned int after(struct walk *walk, unsigned int from,
 	from = after_padding(from, ctf_align(type));
 	switch (type->kind) {
 	case CTF_STRING:
+	case CTF_VARINT:
+	case CTF_BLOB:
 		return from;
+	case CTF_OPTIONAL:
+		return from | after(walk, from, type->element);
 	case CTF_ARRAY:
 		return after_array(walk, from, type);
 	case CTF_SEQUENCE:

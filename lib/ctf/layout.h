@@ -25,7 +25,7 @@ static inline const struct ctf_type *ctf_innermost(const struct ctf_type *type)
 	return type;
 }
 
-/* @type is an integer, an enumeration or a float. */
+/* @type is a number of fixed size. */
 static inline bool ctf_is_big_endian(const struct ctf_type *type)
 {
 	if (type->order == CTF_NATIVE)

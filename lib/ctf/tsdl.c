@@ -425,11 +425,17 @@ void ctf_tsdl_trace(struct ctf_output *out, const struct ctf_trace *trace)
 }
 
 void ctf_tsdl_stream(struct ctf_output *out, u32 stream_id,
-		     enum ctf_header_form form)
+		     enum ctf_header_form form, const struct ctf_type *context)
 {
 	print(out, "\nstream {\n\tid = %u;\n", stream_id);
 	print(out, "\tevent.header := struct %s;\n", header_forms[form].name);
-	put(out, "\tpacket.context := struct packet_context;\n};\n\n");
+	put(out, "\tpacket.context := struct packet_context;\n");
+	if (context) {
+		put(out, "\tevent.context := ");
+		put_struct(out, context, ctf_may_end_inside_byte(context));
+		put(out, ";\n");
+	}
+	put(out, "};\n\n");
 }
 
 void ctf_tsdl_event(struct ctf_output *out, u32 stream_id, u32 id,

@@ -42,7 +42,7 @@ struct ctf_trace {
  */
 void ctf_tsdl_trace(struct ctf_output *out, const struct ctf_trace *trace);
 void ctf_tsdl_stream(struct ctf_output *out, u32 stream_id,
-		     enum ctf_header_form form);
+		     enum ctf_header_form form, const struct ctf_type *context);
 void ctf_tsdl_event(struct ctf_output *out, u32 stream_id, u32 id,
 		    const char *name, const struct ctf_type *payload);
 

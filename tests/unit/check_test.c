@@ -44,7 +44,7 @@ static void test_payloads(void)
 	CHECK(accepts(TYPE({ .kind = CTF_STRUCT })));
 	CHECK(refuses(NULL, "(payload)", "not a struct"));
 	CHECK(refuses(&byte, "(payload)", "not a struct"));
-	REFUSES("x", "kind", { "x", { .kind = CTF_VARIANT + 1 } });
+	REFUSES("x", "kind", { "x", { .kind = CTF_OPTIONAL + 1 } });
 	REFUSES("x", "missing", { "x", { .kind = CTF_STRUCT, .count = 1 } });
 	REFUSES("x", "alignment", { "x", { .kind = CTF_STRUCT, .align = 3 } });
 }

@@ -558,7 +558,7 @@ static void write_stream(struct ctf_output *out, u32 id,
 	FILE *file = fopen(path, "w");
 
 	CHECK(file);
-	ctf_tsdl_stream(out, id, form);
+	ctf_tsdl_stream(out, id, form, NULL);
 	for (unsigned int i = 0; i < NR_CLASSES; i++) {
 		struct event_class *class = &stream.classes[i];
 
