@@ -5,7 +5,7 @@ import contextlib
 
 import pytest
 
-from harness import build
+from harness import build, tools
 from harness import kernel as kernels
 from harness.guest import Guest
 from harness.host import ROOT, HarnessError, run
@@ -98,11 +98,13 @@ def pytest_collect_file(file_path, parent):
 
 
 def pytest_collection_finish(session):
-    """Name the kernel, and fetch it now if it is needed, while progress can still be seen."""
+    """Name the kernel and the tools, and fetch them if needed, while progress can still be seen."""
     if any("kernel" in getattr(item, "fixturenames", ()) for item in session.items):
         reporter = session.config.pluginmanager.get_plugin("terminalreporter")
         try:
-            reporter.write_line(f"kernel: {kernels.selected().release}")
+            kernel = kernels.selected()
+            lttng = tools.selected(kernel)
+            reporter.write_line(f"kernel: {kernel.release}, lttng-tools: {lttng.release}")
         except HarnessError as error:
             pytest.exit(str(error))
 

@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness.host import CACHE, HarnessError, cached, locked, progress, run
+from harness.host import CACHE, HarnessError, locked, run
 
 HOST_SUITE = "bookworm"
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
@@ -62,6 +62,10 @@ class Archive:
         listing = run("apt-cache", *self.options, "depends", package, env={"LC_ALL": "C"})
         return re.findall(rf"Depends: ({prefix}\S*)", listing)
 
+    def version(self, package):
+        listing = run("apt-cache", *self.options, "--no-all-versions", "show", package)
+        return re.search(r"^Version: (.*)", listing, re.MULTILINE)[1]
+
     def closure(self, packages):
         """`packages` and all that they need."""
         plan = run("apt-get", *self.options, "--simulate", "install", *packages)
@@ -93,14 +97,3 @@ def archive(suite):
             opened.update()
             updated.touch()
         yield opened
-
-
-def lttng_tools():
-    """The folder that holds the files of the host release's lttng-tools."""
-
-    def fill(folder):
-        progress("Fetching lttng-tools for the guest")
-        with archive(HOST_SUITE) as debian:
-            debian.unpack(["lttng-tools", "liblttng-ctl0"], folder)
-
-    return cached("lttng-tools", fill)

@@ -12,7 +12,7 @@ import tempfile
 import threading
 from pathlib import Path
 
-from harness import build, debian, kernel, qemu
+from harness import build, kernel, qemu, tools
 from harness.guest import Guest
 from harness.host import BUILD, ROOT, progress, run
 from harness.trace import Trace
@@ -56,8 +56,7 @@ def ticking():
 def record(linux, scratch):
     with ticking():
         build.ktrail(linux)
-    if linux.name != kernel.HOST:
-        debian.lttng_tools()
+    tools.selected(linux)
     how = "KVM" if qemu.accelerator(linux) == qemu.KVM else "emulated, since KVM does not work here"
     progress(f"Booting Linux {linux.release} in QEMU ({how})")
     with ticking():

@@ -4,12 +4,13 @@
 # The guest's first process: makes a root out of the host's, then serves jobs.
 set -e
 /bin/busybox --install -s /bin
-mkdir -p /dev /host /scratch /new /project /cache
+mkdir -p /dev /sys /host /tools /scratch /new /project /cache
 mount -t devtmpfs dev /dev
+mount -t sysfs sys /sys
 
 # shellcheck source=/dev/null
 . /settings
-: "${project:?}" "${cache:?}" "${tools?}" "${stage:?}"
+: "${project:?}" "${cache:?}" "${stage:?}"
 
 for module in /modules/*; do
 	insmod "$module"
@@ -17,9 +18,12 @@ done
 
 ninep=trans=virtio,version=9p2000.L,msize=512000
 mount -t 9p -o "ro,$ninep,cache=loose" host /host
+if grep -qs tools /sys/bus/virtio/devices/*/mount_tag; then
+	mount -t 9p -o "ro,$ninep,cache=loose" tools /tools
+fi
 mount -t tmpfs -o mode=755 scratch /scratch
 mkdir /scratch/upper /scratch/work
-mount -t overlay -o lowerdir=/host,upperdir=/scratch/upper,workdir=/scratch/work root /new
+mount -t overlay -o lowerdir=/tools:/host,upperdir=/scratch/upper,workdir=/scratch/work root /new
 
 # Start with these folders empty, but for the project and the cache, which may be inside.
 mount -o bind "/new$project" /project
@@ -35,7 +39,7 @@ mount -o move /cache "/new$cache"
 mount -t 9p -o "$ninep" share /new/run/share
 
 mount -t proc proc /new/proc
-mount -t sysfs sys /new/sys
+mount -o move /sys /new/sys
 mount -t tracefs tracefs /new/sys/kernel/tracing
 mount -t debugfs debugfs /new/sys/kernel/debug
 mkdir /dev/pts /dev/shm
@@ -49,10 +53,6 @@ mount -o move /dev /new/dev
 hostname guest
 ip link set lo up
 
-if [ -n "$tools" ]; then
-	cp -af "/new$tools/usr/bin" "/new$tools/usr/lib" /new/usr/
-	cp -af "/new$tools/usr/share/xml" /new/usr/share/
-fi
 [ ! -d "/new$stage/etc" ] || cp -r "/new$stage/etc" /new/
 ln -s "$stage/lib/modules/$(uname -r)" /new/usr/lib/modules/
 

@@ -8,7 +8,7 @@ import socket
 import subprocess
 from pathlib import Path
 
-from harness import qemu
+from harness import qemu, tools
 from harness.host import HarnessError
 
 GUEST_SHARE = "/run/share"
@@ -35,6 +35,7 @@ class Machine:
 
     def __init__(self, kernel, stage, folder, cpus=2, memory=1024, cmdline="", qemu_args=()):
         self.kernel = kernel
+        self.tools = tools.selected(kernel)
         self.share = folder / "share"
         self.console = folder / "console.log"
         self.serial = itertools.count()
@@ -50,7 +51,7 @@ class Machine:
             *("-append", f"{qemu.CMDLINE} {cmdline}"),
             *("-serial", "stdio"),
             *("-chardev", f"socket,id=jobs,fd={guest_port.fileno()}", "-serial", "chardev:jobs"),
-            *qemu.export_folders(self.share),
+            *qemu.export_folders(self.share, self.tools),
             *qemu_args,
         ]
         with guest_port, self.console.open("wb") as console:

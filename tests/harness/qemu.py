@@ -8,9 +8,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import debian
 from harness.host import CACHE, DIE_WITH_PARENT, ROOT, HarnessError, run
-from harness.kernel import HOST
 
 QEMU = [
     *DIE_WITH_PARENT,
@@ -70,8 +68,7 @@ def initramfs(kernel, stage, folder):
         code = subprocess.check_output([DECOMPRESS[module.suffix], module])
         (tree / f"modules/{order:02}.ko").write_bytes(code)
 
-    tools = "" if kernel.name == HOST else debian.lttng_tools()
-    settings = {"project": ROOT, "cache": CACHE, "tools": tools, "stage": stage}
+    settings = {"project": ROOT, "cache": CACHE, "stage": stage}
     lines = [f"{name}={shlex.quote(str(value))}\n" for name, value in settings.items()]
     (tree / "settings").write_text("".join(lines))
 
@@ -82,10 +79,10 @@ def initramfs(kernel, stage, folder):
     return image
 
 
-def export_folders(share):
-    """QEMU's arguments that offer the guest the host's root and the shared folder."""
+def export_folders(share, tools):
+    """QEMU's arguments that offer the guest the host's root, its tools and the shared folder."""
     common = "local,security_model=none,multidevs=remap"
-    return [
-        *("-virtfs", f"{common},mount_tag=host,path=/,readonly=on"),
-        *("-virtfs", f"{common},mount_tag=share,path={share}"),
-    ]
+    exports = ["host,path=/,readonly=on", f"share,path={share}"]
+    if tools:
+        exports.append(f"tools,path={tools.root},readonly=on")
+    return [word for export in exports for word in ("-virtfs", f"{common},mount_tag={export}")]

@@ -5,19 +5,21 @@ import dataclasses
 import os
 import re
 import subprocess
-import sys
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import kernel
+from harness import babeltrace, kernel
 from harness.host import BUILD, DIE_WITH_PARENT, progress
 
-PYTEST = [*DIE_WITH_PARENT, sys.executable, "-m", "pytest"]
 NOT_SLOW = ["-m", "not slow"]
 ON_OTHER_KERNELS = ["tests/guest", "-m", "not slow and not one_kernel"]
 TOTALS = re.compile(r"(\d+) passed, (\d+) failed(?:, (\d+) skipped)?\n\Z")
 KERNELS_AT_ONCE = 2
+
+
+def pytest(*arguments):
+    return [*DIE_WITH_PARENT, *babeltrace.python(), "-m", "pytest", *arguments]
 
 
 def selection():
@@ -34,13 +36,14 @@ def totals_line(passed, failed, skipped):
 
 
 def test():
-    return subprocess.call([*PYTEST, *(selection() or NOT_SLOW)])
+    return subprocess.call(pytest(*(selection() or NOT_SLOW)))
 
 
 @dataclasses.dataclass
 class Result:
     kernel: str
     release: str
+    tools: str
     passed: int
     failed: int
     skipped: int
@@ -56,7 +59,7 @@ def test_kernel(name):
     began = time.monotonic()
     with log.open("w") as output:
         environment = os.environ | {"KERNEL": name}
-        status = subprocess.call(PYTEST + arguments, env=environment, stdout=output, stderr=output)
+        status = subprocess.call(pytest(*arguments), env=environment, stdout=output, stderr=output)
 
     text = log.read_text(errors="replace")
     totals = TOTALS.search(text)
@@ -65,18 +68,22 @@ def test_kernel(name):
         print(text, flush=True)
         failed = max(failed, 1)
     progress(f"{name}: {totals_line(passed, failed, skipped)}")
-    release = re.search(r"^kernel: (\S+)", text, re.MULTILINE)
+    releases = re.search(r"^kernel: (\S+), lttng-tools: (\S+)", text, re.MULTILINE)
     seconds = time.monotonic() - began
-    return Result(name, release[1] if release else "?", passed, failed, skipped, seconds)
+    return Result(
+        name, *(releases.groups() if releases else "??"), passed, failed, skipped, seconds
+    )
 
 
 def test_all():
     with ThreadPoolExecutor(KERNELS_AT_ONCE) as pool:
         results = list(pool.map(test_kernel, kernel.KERNELS))
 
-    row = "{:<12}{:<30}{:>7}{:>8}{:>9}{:>9}  {}".format
+    row = "{:<12}{:<30}{:<13}{:>7}{:>8}{:>9}{:>9}  {}".format
     print()
-    print(row("kernel", "release", "passed", "failed", "skipped", "seconds", "result"))
+    print(
+        row("kernel", "release", "lttng-tools", "passed", "failed", "skipped", "seconds", "result")
+    )
     for result in results:
         *cells, seconds = dataclasses.astuple(result)
         print(row(*cells, round(seconds), "FAILED" if result.failed else "ok"))

@@ -3,13 +3,17 @@
 
 import dataclasses
 import functools
+import pickle
+import subprocess
+import sys
 from pathlib import Path
 
 import bt2
 from bt2 import field_class
 from bt2 import native_bt as native
 
-from harness.host import HarnessError, run
+from harness import babeltrace
+from harness.host import ROOT, HarnessError, run
 
 
 @dataclasses.dataclass(slots=True)
@@ -37,6 +41,14 @@ class Packet:
 def read_string(field):
     # babeltrace2 2.0.4 leaves an earlier text in an empty string, but gets its length right.
     return native.field_string_get_value(field) if native.field_string_get_length(field) else ""
+
+
+def read_blob(field):
+    return (
+        bytes(native.field_blob_get_data_const(field))
+        if native.field_blob_get_length(field)
+        else b""
+    )
 
 
 def reader(kind):
@@ -67,6 +79,15 @@ def reader(kind):
         element = native.field_array_borrow_element_field_by_index_const
         length = native.field_array_get_length
         return lambda field: [read(element(field, i)) for i in range(length(field))]
+    if isinstance(kind, field_class._BoolFieldClassConst):
+        return lambda field: bool(native.field_bool_get_value(field))
+    if isinstance(kind, field_class._BitArrayFieldClassConst):
+        return native.field_bit_array_get_value_as_integer
+    if isinstance(kind, field_class._OptionFieldClassConst):
+        read, content = reader(kind.field_class), native.field_option_borrow_field_const
+        return lambda field: None if content(field) is None else read(content(field))
+    if not isinstance(kind, field_class._VariantFieldClassConst):
+        return read_blob
     options = [reader(option.field_class) for option in kind.values()]
     index = native.field_variant_get_selected_option_index
     selected = native.field_variant_borrow_selected_option_field_const
@@ -118,19 +139,25 @@ class Contents:
             packet.end = message.default_clock_snapshot.value
 
     def add_event(self, message):
-        source = message.event
-        kind = source.cls
-        if kind.addr not in self.readers:
-            context_class = kind.stream_class.event_common_context_field_class
+        source = native.message_event_borrow_event_const(message._ptr)
+        address = int(native.event_borrow_class_const(source))
+        if address not in self.readers:
+            kind = message.event.cls
+            payload = reader(kind.payload_field_class)
+            context = reader(kind.stream_class.event_common_context_field_class)
             # Holding the class keeps its address from being used again.
-            self.readers[kind.addr] = reader(kind.payload_field_class), reader(context_class), kind
-        read_payload, read_context, _ = self.readers[kind.addr]
+            self.readers[address] = kind.name, payload, context, kind
+        name, read_payload, read_context, _ = self.readers[address]
 
-        packet = self.open_packets[source.stream.addr]
-        clock = message.default_clock_snapshot
-        fields = read_payload(native.event_borrow_payload_field_const(source._ptr))
-        context = read_context(native.event_borrow_common_context_field_const(source._ptr))
-        event = Event(kind.name, clock.value, clock.ns_from_origin, packet.cpu, fields, context)
+        packet = self.open_packets[int(native.event_borrow_stream_const(source))]
+        clock = native.message_event_borrow_default_clock_snapshot_const(message._ptr)
+        overflow, wall = native.clock_snapshot_get_ns_from_origin(clock)
+        if overflow:
+            raise HarnessError(f"the time of a {name} event is out of range")
+        fields = read_payload(native.event_borrow_payload_field_const(source))
+        context = read_context(native.event_borrow_common_context_field_const(source))
+        time = native.clock_snapshot_get_value(clock)
+        event = Event(name, time, wall, packet.cpu, fields, context)
         packet.events.append(event)
         self.events.append(event)
 
@@ -139,6 +166,11 @@ def total(counts):
     if None in counts:
         raise HarnessError("a stream's first packet reports a loss, which babeltrace2 cannot count")
     return sum(counts)
+
+
+def dump_events():
+    """The other process of Trace.events_by_2_0()."""
+    pickle.dump(Contents(sys.argv[1]).events, sys.stdout.buffer)
 
 
 class Trace:
@@ -176,7 +208,18 @@ class Trace:
     @functools.cached_property
     def metadata(self):
         folder = min(self.path.rglob("metadata")).parent
-        return run("babeltrace2", "--output-format=ctf-metadata", folder)
+        return run(*babeltrace.command(), "--output-format=ctf-metadata", folder)
+
+    @functools.cached_property
+    def ctf(self):
+        """The major version of the trace's format."""
+        return 2 if self.metadata.startswith("\x1e") else 1
+
+    def events_by_2_0(self):
+        """The events as babeltrace2 2.0 reads them, which it does in CTF 1.8 only."""
+        dump = "from harness.trace import dump_events; dump_events()"
+        command = [*babeltrace.python("2.0"), "-c", dump, self.path.absolute()]
+        return pickle.loads(subprocess.check_output(command, cwd=ROOT / "tests"))
 
     def named(self, *names):
         return [event for event in self.events if event.name in names]

@@ -3,12 +3,13 @@
 
 import re
 import shutil
-import sys
 
 import pytest
 
 from harness import build
 from harness.host import BUILD, CACHE, ROOT, HarnessError, locked, project_files, run
+
+HOST_PYTHON = "/usr/bin/python3"
 
 
 def ruff():
@@ -23,7 +24,7 @@ def ruff():
                 if shutil.which("micromamba"):
                     run("micromamba", "create", "-y", "-p", prefix, "-c", "conda-forge", "ruff")
                 else:
-                    run(sys.executable, "-m", "venv", prefix)
+                    run(HOST_PYTHON, "-m", "venv", prefix)
                     run(prefix / "bin/pip", "install", "ruff")
             except HarnessError as error:
                 raise HarnessError(f"cannot install ruff; put one on PATH.\n{error}") from None
@@ -69,4 +70,4 @@ def test_mypy():
     programs = [path for path in project_files("*.py") if path.parts[0] != "tests"]
     if not programs:
         pytest.skip("all Python is under tests/")
-    run(sys.executable, "-m", "mypy", "--strict", *programs, cwd=ROOT)
+    run("mypy", "--strict", *programs, cwd=ROOT)

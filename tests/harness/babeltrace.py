@@ -1,0 +1,51 @@
+# SPDX-License-Identifier: GPL-2.0
+"""The two releases of babeltrace2 that read traces on the host.
+
+Debian 12 has 2.0, which knows CTF 1.8 only. Debian 13's 2.1 reads CTF 2 as well. Its bindings
+need Debian 13's Python, so that is what runs the tests. Both are unpacked in the cache, and
+started through their own dynamic loader, which takes no privilege.
+"""
+
+from harness import debian
+from harness.host import cached, progress
+
+SUITE = "trixie"
+PACKAGES = ["babeltrace2", "python3-bt2", "python3-pytest"]
+
+# Python finds its library from argv[0], and takes that for sys.executable.
+LAUNCHER = """#!/bin/sh
+root=${{0%/usr/launch/*}}
+lib=$root/usr/lib/x86_64-linux-gnu
+export BABELTRACE_PLUGIN_PATH="$lib/babeltrace2/plugins" LIBBABELTRACE2_DISABLE_PYTHON_PLUGINS=1
+exec "$lib/ld-linux-x86-64.so.2" --library-path "$lib" --argv0 "$0" "$root/usr/bin/{name}" "$@"
+"""
+
+# Keeps 2.1's plugins, which the tests inherit from the launcher, from a program of the host.
+ON_HOST = ["env", "-u", "BABELTRACE_PLUGIN_PATH"]
+
+
+def fetch(folder):
+    progress("Fetching babeltrace2 2.1 and its Python from Debian 13 (once)")
+    with debian.archive(SUITE) as archive:
+        archive.unpack(archive.closure(PACKAGES), folder)
+    (folder / "usr/launch").mkdir()
+    for name in ("babeltrace2", "python3"):
+        launcher = folder / "usr/launch" / name
+        launcher.write_text(LAUNCHER.format(name=name))
+        launcher.chmod(0o755)
+
+
+def program(name, version):
+    if version == "2.0":
+        return [*ON_HOST, f"/usr/bin/{name}"]
+    return [str(cached("babeltrace2", fetch) / "usr/launch" / name)]
+
+
+def command(version="2.1"):
+    """The words that start the command line of babeltrace2 "2.0" or "2.1"."""
+    return program("babeltrace2", version)
+
+
+def python(version="2.1"):
+    """The words that start a Python whose bt2 is that of babeltrace2 "2.0" or "2.1"."""
+    return program("python3", version)
