@@ -11,6 +11,7 @@ ktrail-y += src/catalogue.o src/routing.o src/record.o
 ktrail-y += src/buffer_set.o src/buffer.o src/region.o src/stream.o
 ktrail-y += src/metadata.o src/metadata_channel.o src/metadata_stream.o src/text.o
 ktrail-y += src/clock.o
+ktrail-y += $(addprefix src/contexts/,perf.o set.o stacks.o values.o)
 ktrail-y += lib/glob.o lib/ring/ring.o lib/ring/reader.o lib/ring/writer.o
 ktrail-y += lib/ctf/bits.o lib/ctf/check.o lib/ctf/layout.o lib/ctf/tsdl.o
 ktrail-y += probes/sources.o probes/builtin.o probes/logger.o

@@ -5,12 +5,14 @@
 
 #include <ktrail/source.h>
 
+struct context_step;
 struct filter_context;
 
 /**
  * struct hit_site - where a hit comes from
  * @event: what was hit
- * @regs: those of a probe in the kernel's code, else NULL
+ * @regs: those of a probe in the kernel's code, else NULL. Their instruction
+ *	pointer is the probed address, or the one that a function returns to
  */
 struct hit_site {
 	const struct ktrail_event *event;
@@ -25,6 +27,7 @@ struct hit_site {
  * @type: a struct that describes them, in the order in which they were added
  * @max_size: of their values, in bytes; 0 if there are none
  * @is_variable: the values may take less than that
+ * @steps: how to write them
  *
  * A zeroed set is empty. It changes under ktrail_lock, before any hit sees it.
  */
@@ -32,6 +35,7 @@ struct context_set {
 	struct ctf_type type;
 	size_t max_size;
 	bool is_variable;
+	struct context_step *steps;
 };
 
 /* @from is a struct ktrail_abi_context. */
@@ -40,7 +44,11 @@ int context_set_add(struct context_set *set, const void __user *from);
 /* No hit uses the set any more. */
 void context_set_destroy(struct context_set *set);
 
-/* Any context, with preemption off. Returns the number of bytes written. */
+/*
+ * Any context, with preemption turned off once by the tracer. The set is not
+ * empty, and all its @max_size bytes at @to may be used. Returns the size of
+ * the values.
+ */
 size_t context_set_write(const struct context_set *set, void *to,
 			 const struct hit_site *site);
 

@@ -2,11 +2,14 @@
 #include "src/host.h"
 
 #include <linux/file.h>
+#include <linux/proc_ns.h>
 
 #include <ktrail/abi.h>
 #include <ktrail/kernel_fs.h>
+#include <ktrail/mount_ns.h>
 
 uuid_t ktrail_boot_id;
+long ktrail_mount_ns_offset __ro_after_init = -1;
 
 static void read_boot_id(void)
 {
@@ -20,6 +23,20 @@ static void read_boot_id(void)
 	}
 	if (uuid_parse(text, &ktrail_boot_id))
 		pr_warn("cannot read the boot id: viewers may not match traces of this boot with each other\n");
+}
+
+static void find_mount_ns_offset(void)
+{
+	struct file *file = ktrail_open_proc("thread-self/ns/mnt");
+
+	if (IS_ERR(file)) {
+		pr_warn("traces will lack mount namespaces (error %ld)\n",
+			PTR_ERR(file));
+		return;
+	}
+	ktrail_mount_ns_offset = (void *)get_proc_ns(file_inode(file)) -
+				 (void *)current->nsproxy->mnt_ns;
+	fput(file);
 }
 
 /* Asked beforehand, since proc_create() warns about a name that is taken. */
@@ -39,5 +56,6 @@ static int check_control_file_is_free(void)
 int ktrail_host_init(void)
 {
 	read_boot_id();
+	find_mount_ns_offset();
 	return check_control_file_is_free();
 }

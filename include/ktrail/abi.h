@@ -75,6 +75,60 @@ struct ktrail_abi_event {
 	} details;
 } __attribute__((packed));
 
+enum ktrail_abi_context_kind {
+	KTRAIL_CONTEXT_PID,
+	KTRAIL_CONTEXT_PERF_COUNTER,
+	KTRAIL_CONTEXT_PROCNAME,
+	KTRAIL_CONTEXT_PRIO,
+	KTRAIL_CONTEXT_NICE,
+	KTRAIL_CONTEXT_VPID,
+	KTRAIL_CONTEXT_TID,
+	KTRAIL_CONTEXT_VTID,
+	KTRAIL_CONTEXT_PPID,
+	KTRAIL_CONTEXT_VPPID,
+	KTRAIL_CONTEXT_HOSTNAME,
+	KTRAIL_CONTEXT_CPU_ID,
+	KTRAIL_CONTEXT_INTERRUPTIBLE,
+	KTRAIL_CONTEXT_PREEMPTIBLE,
+	KTRAIL_CONTEXT_NEED_RESCHEDULE,
+	KTRAIL_CONTEXT_MIGRATABLE,
+	KTRAIL_CONTEXT_CALLSTACK_KERNEL,
+	KTRAIL_CONTEXT_CALLSTACK_USER,
+	KTRAIL_CONTEXT_CGROUP_NS,
+	KTRAIL_CONTEXT_IPC_NS,
+	KTRAIL_CONTEXT_MNT_NS,
+	KTRAIL_CONTEXT_NET_NS,
+	KTRAIL_CONTEXT_PID_NS,
+	KTRAIL_CONTEXT_USER_NS,
+	KTRAIL_CONTEXT_UTS_NS,
+	KTRAIL_CONTEXT_UID,
+	KTRAIL_CONTEXT_EUID,
+	KTRAIL_CONTEXT_SUID,
+	KTRAIL_CONTEXT_GID,
+	KTRAIL_CONTEXT_EGID,
+	KTRAIL_CONTEXT_SGID,
+	KTRAIL_CONTEXT_VUID,
+	KTRAIL_CONTEXT_VEUID,
+	KTRAIL_CONTEXT_VSUID,
+	KTRAIL_CONTEXT_VGID,
+	KTRAIL_CONTEXT_VEGID,
+	KTRAIL_CONTEXT_VSGID,
+	KTRAIL_CONTEXT_TIME_NS,
+	KTRAIL_NR_CONTEXTS,
+};
+
+/* @perf has the type and config of a perf_event_attr, and the field's name. */
+struct ktrail_abi_context {
+	__u32 kind;
+	__u8 reserved[16];
+	struct {
+		__u32 type;
+		__u64 config;
+		char name[KTRAIL_ABI_NAME_SIZE];
+	} __attribute__((packed)) perf;
+	__u8 more_reserved[20];
+} __attribute__((packed));
+
 enum ktrail_abi_tracker_kind {
 	KTRAIL_TRACKER_PID,
 	KTRAIL_TRACKER_VPID,
@@ -123,7 +177,7 @@ struct ktrail_abi_tracker {
 /* On a channel. A metadata channel takes only the first. */
 #define KTRAIL_STREAM KTRAIL_IO(0x62)
 #define KTRAIL_EVENT KTRAIL_IOW(0x63, struct ktrail_abi_event)
-#define KTRAIL_CONTEXT KTRAIL_IOW(0x71, __u8[308])
+#define KTRAIL_CONTEXT KTRAIL_IOW(0x71, struct ktrail_abi_context)
 
 /* On a session, a channel or a rule. */
 #define KTRAIL_ENABLE KTRAIL_IO(0x82)

@@ -176,7 +176,6 @@ static int statedump_init(void)
 	size_t i;
 	int error;
 
-	dump_namespaces_init();
 	for (i = 0; i < NR_DUMP_EVENTS; i++) {
 		error = ktrail_event_add(&events[i]);
 		if (error) {

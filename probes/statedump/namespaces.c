@@ -4,35 +4,16 @@
 
 #include <linux/cgroup.h>
 #include <linux/cred.h>
-#include <linux/file.h>
 #include <linux/ipc_namespace.h>
 #include <linux/nsproxy.h>
 #include <linux/pid_namespace.h>
-#include <linux/proc_ns.h>
 #include <linux/sched/task.h>
 #include <linux/time_namespace.h>
 #include <linux/user_namespace.h>
 #include <linux/utsname.h>
 #include <net/net_namespace.h>
 
-#include <ktrail/kernel_fs.h>
-
-/* Of the ns_common in struct mnt_namespace, which is private. -1 if unknown. */
-static long mount_ns_offset = -1;
-
-void dump_namespaces_init(void)
-{
-	struct file *file = ktrail_open_proc("thread-self/ns/mnt");
-
-	if (IS_ERR(file)) {
-		pr_warn("state dumps will lack mount namespaces (error %ld)\n",
-			PTR_ERR(file));
-		return;
-	}
-	mount_ns_offset = (void *)get_proc_ns(file_inode(file)) -
-			  (void *)current->nsproxy->mnt_ns;
-	fput(file);
-}
+#include <ktrail/mount_ns.h>
 
 /* Under RCU, which keeps the task's pid and so its namespaces. */
 static void dump_pid_levels(struct ktrail_session *session,
@@ -75,9 +56,8 @@ static void dump_proxy(struct ktrail_session *session, struct task_struct *task,
 		dump_flat(session, DUMP_CGROUP_NS, task, &proxy->cgroup_ns->ns);
 	if (proxy->ipc_ns)
 		dump_flat(session, DUMP_IPC_NS, task, &proxy->ipc_ns->ns);
-	if (proxy->mnt_ns && mount_ns_offset >= 0)
-		dump_flat(session, DUMP_MNT_NS, task,
-			  (void *)proxy->mnt_ns + mount_ns_offset);
+	if (ktrail_mount_ns(proxy))
+		dump_flat(session, DUMP_MNT_NS, task, ktrail_mount_ns(proxy));
 	if (IS_ENABLED(CONFIG_NET))
 		dump_flat(session, DUMP_NET_NS, task, &proxy->net_ns->ns);
 	if (IS_ENABLED(CONFIG_TIME_NS))

@@ -46,7 +46,6 @@ void dump_values(struct ktrail_session *session, enum dump_event event,
 int dump_tasks(struct ktrail_session *session);
 int dump_machine(struct ktrail_session *session);
 
-void dump_namespaces_init(void);
 void dump_namespaces(struct ktrail_session *session, struct task_struct *task);
 
 #endif

@@ -8,6 +8,7 @@
 #include "probes/builtin.h"
 #include "probes/sources.h"
 #include "probes/syscalls/syscall.h"
+#include "src/compat/syscall.h"
 
 /* Stands for every number beyond the table. */
 #define UNKNOWN NR_syscalls
@@ -228,6 +229,8 @@ static int add_call(struct syscall *call, enum syscall_abi abi, unsigned int nr)
 	entry->syscall_index = abi * NR_syscalls + nr;
 	entry->ops = &entry_ops;
 	call->exit.event.ops = &exit_ops;
+	entry->preempt_levels = SYSCALL_PROBES_MAY_FAULT ? 0 : 1;
+	call->exit.event.preempt_levels = entry->preempt_levels;
 
 	error = ktrail_event_add(entry);
 	if (error)

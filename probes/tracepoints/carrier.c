@@ -16,6 +16,8 @@
 #include <linux/perf_event.h>
 #include <linux/workqueue.h>
 
+#include <ktrail/caller.h>
+
 #include "probes/tracepoints/carrier.h"
 
 #define CREATE_TRACE_POINTS
@@ -39,6 +41,21 @@ static DEFINE_PER_CPU(struct perf_event *, carriers);
 static unsigned int nr_users;
 static int hotplug_state;
 
+/* @regs are those that the perf probe took of its caller, the traced site. */
+static void record_from(struct pt_regs *regs, struct tp_event *event,
+			const void *record, size_t size)
+{
+	const struct ktrail_caller *outer = __this_cpu_read(ktrail_caller);
+	const struct ktrail_caller caller = { &event->event,
+					      instruction_pointer(regs) };
+
+	/* A hit that interrupts must find it filled. */
+	barrier_data(&caller);
+	__this_cpu_write(ktrail_caller, &caller);
+	ktrail_tp_record(event, record, size);
+	__this_cpu_write(ktrail_caller, outer);
+}
+
 static void deliver(struct perf_event *carrier, struct perf_sample_data *sample,
 		    struct pt_regs *regs)
 {
@@ -53,7 +70,7 @@ static void deliver(struct perf_event *carrier, struct perf_sample_data *sample,
 	index = FIRST_TYPE - record->type;
 
 	if (likely(index < CARRIED_MAX && carried[index]))
-		ktrail_tp_record(carried[index], record, size);
+		record_from(regs, carried[index], record, size);
 	else if (record->type == PROOF_TYPE)
 		proof_token =
 			((struct trace_event_raw_ktrail_carrier *)record)->token;
@@ -212,6 +229,8 @@ int ktrail_tp_carrier_bind(struct tp_event *event,
 	event->tracepoint = call->tp;
 	event->probe = call->class->perf_probe;
 	event->event.ops = &carried_ops;
+	/* Where the tracepoint leaves preemption on, the perf probe does not. */
+	event->event.preempt_levels = 1;
 	return 0;
 }
 

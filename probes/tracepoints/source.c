@@ -6,6 +6,7 @@
 #include "probes/sources.h"
 #include "probes/tracepoints/carrier.h"
 #include "probes/tracepoints/compiled/unit.h"
+#include "src/compat/preempt.h"
 
 /*
  * Sessions may refer to an event whose module has left, so it is kept, and
@@ -87,6 +88,7 @@ static int add_compiled(const struct tp_definition *definition, void *probe)
 	event->tracepoint = tracepoint;
 	event->probe = probe;
 	event->event.ops = &compiled_ops;
+	event->event.preempt_levels = TRACEPOINT_PREEMPT_LEVELS;
 	return offer(event);
 }
 
