@@ -22,6 +22,8 @@ struct stream {
 	/* No packet is held while its bytes are NULL. */
 	struct ring_packet held;
 	struct ring_span latched;
+	/* Where the end packet that the caller was given belongs, or 0. */
+	u64 end;
 };
 
 /* Asked before looking for a packet, or the last one could slip by. */
@@ -37,6 +39,14 @@ static int snapshot(struct stream *stream)
 	int nothing = is_final(stream) ? -ENODATA : -EAGAIN;
 
 	stream->latched = ring_sample(ring);
+	if (stream->end) {
+		/* Packets closed since would be saved before an earlier one. */
+		stream->latched.head = stream->end;
+		stream->latched.oldest =
+			min(stream->latched.oldest, stream->end);
+		stream->end = 0;
+		return 0;
+	}
 	stream->latched.head = ring_packet_start(ring, stream->latched.head);
 	return stream->latched.oldest < stream->latched.head ? 0 : nothing;
 }
@@ -188,6 +198,39 @@ static int get_at_position(struct stream *stream, unsigned int request,
 	return error;
 }
 
+/*
+ * Begins a snapshot. An idle stream's must end at the present too, but an empty
+ * packet in the ring would push out events: so the caller gets it to keep.
+ */
+static int flush_or_populate(struct stream *stream,
+			     struct ktrail_abi_end_packet __user *argument)
+{
+	struct ktrail_abi_end_packet reply = { .is_flushed = 1 };
+	struct ctf_packet_header header;
+	int error = 0;
+
+	if (copy_from_user(&reply.address, argument, sizeof(reply.address)))
+		return -EFAULT;
+
+	mutex_lock(&stream->buffer->lock);
+	stream->end = ring_make_end_packet(stream->buffer->ring, &header);
+	if (stream->end) {
+		reply.is_populated = 1;
+		reply.size = sizeof(header);
+		reply.padded_size = sizeof(header);
+	}
+	if (copy_to_user(u64_to_user_ptr(reply.address), &header, reply.size) ||
+	    copy_to_user(argument, &reply, sizeof(reply))) {
+		stream->end = 0;
+		error = -EFAULT;
+	}
+	mutex_unlock(&stream->buffer->lock);
+
+	if (!error && !reply.is_populated)
+		buffer_flush_or_add_empty(stream->buffer);
+	return error;
+}
+
 static long stream_ioctl(struct file *file, unsigned int request,
 			 unsigned long argument)
 {
@@ -206,6 +249,8 @@ static long stream_ioctl(struct file *file, unsigned int request,
 		buffer_flush_or_add_empty(stream->buffer);
 		metadata_stream_catch_up(stream->metadata);
 		return 0;
+	case KTRAIL_FLUSH_OR_POPULATE:
+		return flush_or_populate(stream, (void __user *)argument);
 	case KTRAIL_GET_SUBBUF:
 		return get_at_position(stream, request,
 				       (const void __user *)argument);

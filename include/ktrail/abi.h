@@ -146,6 +146,15 @@ struct ktrail_abi_tracker {
 	__s32 id;
 };
 
+/* Sizes are in bytes. Only @address, of a sub-buffer's worth of room, is read. */
+struct ktrail_abi_end_packet {
+	__u64 address;
+	__u64 size;
+	__u64 padded_size;
+	__u8 is_flushed;
+	__u8 is_populated;
+} __attribute__((packed));
+
 #define KTRAIL_IO(nr) _IO(0xF6, nr)
 #define KTRAIL_IOR(nr, type) _IOR(0xF6, nr, type)
 #define KTRAIL_IOW(nr, type) _IOW(0xF6, nr, type)
@@ -213,6 +222,7 @@ struct ktrail_abi_tracker {
 #define KTRAIL_SAMPLE_POSITIONS KTRAIL_IO(0x0E)
 #define KTRAIL_FLUSH_EMPTY KTRAIL_IO(0x0F)
 #define KTRAIL_CLEAR KTRAIL_IO(0x11)
+#define KTRAIL_FLUSH_OR_POPULATE _IOWR(0xF6, 0x13, struct ktrail_abi_end_packet)
 #define KTRAIL_GET_TIMESTAMP_BEGIN KTRAIL_IOR(0x20, __u64)
 #define KTRAIL_GET_TIMESTAMP_END KTRAIL_IOR(0x21, __u64)
 #define KTRAIL_GET_EVENTS_DISCARDED KTRAIL_IOR(0x22, __u64)

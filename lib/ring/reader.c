@@ -86,6 +86,19 @@ static struct ring_extent read_extent(struct ring *ring, u64 start)
 	return extent;
 }
 
+static void fill_header(const struct ring *ring,
+			struct ctf_packet_header *header, u64 start,
+			const struct ring_extent *extent)
+{
+	*header = ring->identity;
+	header->timestamp_begin = extent->begin_time;
+	header->timestamp_end = extent->end_time;
+	header->content_size = (extent->limit & ring->slot_mask) * 8;
+	header->packet_size = header->content_size;
+	header->packet_seq_num = ring_packet_number(ring, start);
+	header->events_discarded = extent->discarded;
+}
+
 bool ring_get(struct ring *ring, u64 start, struct ring_packet *packet)
 {
 	struct ctf_packet_header *header = ring_data(ring, start);
@@ -105,14 +118,7 @@ bool ring_get(struct ring *ring, u64 start, struct ring_packet *packet)
 			return false;
 	}
 
-	*header = ring->identity;
-	header->timestamp_begin = extent.begin_time;
-	header->timestamp_end = extent.end_time;
-	header->content_size = (u64)size * 8;
-	header->packet_size = header->content_size;
-	header->packet_seq_num = ring_packet_number(ring, start);
-	header->events_discarded = extent.discarded;
-
+	fill_header(ring, header, start, &extent);
 	packet->start = start;
 	packet->size = size;
 	packet->bytes = header;
@@ -248,6 +254,25 @@ void ring_flush_or_add_empty(struct ring *ring)
 		if (try_close(ring, span.head))
 			return;
 	}
+}
+
+u64 ring_make_end_packet(struct ring *ring, struct ctf_packet_header *header)
+{
+	struct ring_span span = ring_sample(ring); /* D */
+	struct ring_extent extent;
+
+	if (span.head & ring->slot_mask || span.oldest == span.head)
+		return 0;
+
+	extent.limit = span.head + RING_HEADER_SIZE;
+	extent.discarded = local64_read(&ring->discarded);
+	extent.begin_time = latest_time(ring);
+	extent.end_time = ring_now(ring);
+	if ((u64)atomic64_read(&ring->head) != span.head) /* E */
+		return 0;
+
+	fill_header(ring, header, span.head, &extent);
+	return span.head;
 }
 
 void ring_clear(struct ring *ring)

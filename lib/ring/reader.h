@@ -47,6 +47,13 @@ bool ring_flush(struct ring *ring);
  */
 void ring_flush_or_add_empty(struct ring *ring);
 
+/*
+ * Makes the empty packet that would follow the closed ones now, and leaves the
+ * ring without it. Returns its position, or 0 if a packet is open or none is
+ * closed. No packet that opens later begins before this one ends.
+ */
+u64 ring_make_end_packet(struct ring *ring, struct ctf_packet_header *header);
+
 /* Closes the open packet, and drops all closed ones. */
 void ring_clear(struct ring *ring);
 

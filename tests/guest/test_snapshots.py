@@ -2,7 +2,7 @@
 """The flight recorder."""
 
 import bt2
-from support import check_time, is_contiguous, logger_channel, numbers, relay, snapshots
+from support import check_time, is_contiguous, is_rising, logger_channel, numbers, relay, snapshots
 
 from harness.trace import Trace
 
@@ -40,6 +40,36 @@ def test_snapshots_while_recording_goes_on(guest):
     kept = [m.default_clock_snapshot.value for m in cut if isinstance(m, bt2._EventMessageConst)]
     idle_end = max(packet.end for packet in first.packets if packet.cpu == 0)
     assert kept == [event.time for event in first.events if event.time <= idle_end] != []
+
+
+def test_snapshots_leave_an_idle_cpu_its_events(guest):
+    """More snapshots than sub-buffers. Before 2.14 each takes one, for an empty packet."""
+    guest.run(f"""
+        lttng create --snapshot --output=/tmp/idle
+        {logger_channel("--overwrite", count=2)}
+        lttng start; taskset -c 1 numbered 10
+        for i in 1 2 3; do lttng snapshot record; done
+        lttng destroy
+    """)
+    traces = snapshots(guest.fetch("/tmp/idle"))
+    kept = [numbers(trace) == list(range(10)) for trace in traces]
+    assert kept == [True, True, guest.tools.version >= (2, 14)]
+    ends = [max(packet.end for packet in trace.packets if packet.cpu == 1) for trace in traces]
+    assert is_rising(ends)
+    for trace in traces:
+        check_time(trace)
+        assert (trace.discarded, trace.lost_packets) == (0, 0)
+
+
+def test_the_end_packet_stays_last(guest):
+    """Packets close between the requests of a snapshot, and then take the whole ring."""
+    assert guest.run("taskset -c 0 end_packet").splitlines() == [
+        "open: populated 0, packets 0 to 1",
+        "idle: populated 1, number 1, packets 0 to 1",
+        "overtaken: populated 1, number 1, packets 0 to 1",
+        "overwritten: populated 1, number 2, packets 2 to 2",
+        "bad address: EFAULT",
+    ]
 
 
 def test_a_discarding_snapshot_has_the_oldest_and_counts_the_rest(guest):

@@ -533,6 +533,30 @@ static void test_flush_loses_to_a_close(void)
 	expect_no_packet();
 }
 
+static void test_end_packet(enum mode mode)
+{
+	struct ctf_packet_header end;
+
+	start_compact(mode, 2);
+	write_big_records(2);
+	CHECK(!ring_make_end_packet(ring, &end));
+	ring_flush(ring);
+	ring_count_discarded(ring, 3);
+
+	clock_now = 5000;
+	CHECK(ring_make_end_packet(ring, &end) == 2 * S);
+	CHECK(end.timestamp_begin == START_TIME && end.timestamp_end == 5000);
+	CHECK(end.packet_seq_num == 2 && end.events_discarded == 3);
+	CHECK(end.packet_size == 8 * sizeof(end) && end.cpu_id == TEST_CPU);
+	expect_span(0, 2 * S);
+	expect_packet(0, 0, 1, 0);
+
+	interrupt = write_later_event;
+	CHECK(!ring_make_end_packet(ring, &end));
+	ring_clear(ring);
+	CHECK(!ring_make_end_packet(ring, &end));
+}
+
 int main(void)
 {
 	enum mode mode;
@@ -564,6 +588,7 @@ int main(void)
 		test_get_by_position(mode);
 		test_first_packet_defers_discards(mode, 2);
 		test_clear(mode);
+		test_end_packet(mode);
 		test_idle_ring_keeps_recording(mode);
 		test_unfinished_slot_is_spared(mode);
 	}

@@ -49,6 +49,8 @@ static void try_pointers(void)
 	show("event pointer", ioctl(channel, KTRAIL_EVENT, BAD_POINTER));
 	show("result pointer", ioctl(stream, KTRAIL_GET_MMAP_LEN, BAD_POINTER));
 	show("position pointer", ioctl(stream, KTRAIL_GET_SUBBUF, BAD_POINTER));
+	show("end pointer",
+	     ioctl(stream, KTRAIL_FLUSH_OR_POPULATE, BAD_POINTER));
 	show("flag pointer", ioctl(text, KTRAIL_GET_NEXT_METADATA_CHECK, NULL));
 	show("get after the bad flag", ioctl(text, KTRAIL_GET_NEXT));
 }
