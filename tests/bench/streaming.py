@@ -4,6 +4,7 @@
 import dataclasses
 import re
 
+from harness import babeltrace
 from harness.guest import RELAY_PORTS
 from harness.host import HarnessError, run
 
@@ -45,7 +46,8 @@ def stream(machine, destination, pause):
 
 
 def check_delivered(machine):
-    counts = run("babeltrace2", machine.fetch(FOLDER), "-c", "sink.utils.counter", "-p", "step=+0")
+    counter = ["-c", "sink.utils.counter", "-p", "step=+0"]
+    counts = run(*babeltrace.command(), machine.fetch(FOLDER), *counter)
     events, discards = (
         int(re.search(rf"(\d+) {kind} messages?", counts)[1])
         for kind in ("Event", "Discarded event")

@@ -55,7 +55,8 @@ def test_a_scan_finds_the_last_event(boot, tmp_path):
 
     (size,) = struct.unpack_from("<Q", regions[METADATA, 0, 0])
     text = regions[METADATA, 0, 0][8 : 8 + size].decode()
-    assert text.startswith("/* CTF 1.8 */") and '"lttng_logger"' in text
+    assert text.startswith({1: "/* CTF 1.8 */", 2: "\x1e"}[guest.tools.ctf])
+    assert '"lttng_logger"' in text
 
     guest.run("lttng destroy")
     assert find_regions(ram) == (set(), {})

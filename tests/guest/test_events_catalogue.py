@@ -57,6 +57,12 @@ def test_a_trace_of_everything_reads_back(everything):
     assert len(recorded) > 150
 
 
+def test_both_releases_of_babeltrace2_read_the_same(everything):
+    if everything.trace.ctf == 2:
+        pytest.skip("babeltrace2 2.0 does not read CTF 2")
+    assert everything.trace.events_by_2_0() == everything.trace.events
+
+
 def test_lttngs_events_are_whole(everything, lttng_names, kernel):
     listed = catalogue.load("events.tsv")
     if kernel.name != "6.1":

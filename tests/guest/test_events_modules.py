@@ -21,10 +21,6 @@ def recorded_numbers(trace):
     return [event["number"] for event in trace.named("sample_number")]
 
 
-def declarations(trace, name):
-    return len(re.findall(f'name = "{name}";', trace.metadata))
-
-
 def test_every_kind_of_field(guest, sample):
     guest.run(f"insmod {sample}")
     trace = guest.record(enable("sample_*"), f"printf 'some text' >{PARAMETERS}/others")
@@ -92,7 +88,7 @@ def test_module_comes_goes_and_returns(guest, sample):
         """,
     )
     assert recorded_numbers(trace) == [10, 11, -10, 20, 21, -20, 30, 31, -30]
-    assert declarations(trace, "sample_number") == 1
+    assert len(trace.declarations("sample_number")) == 1
     assert "sample_number" not in guest.run("lttng list -k")
 
 
@@ -101,7 +97,7 @@ def test_module_returns_changed(guest, sample):
     both = f"insmod {sample} first=1; rmmod sample; insmod {changed}; rmmod sample_changed"
     trace = guest.record(enable("sample_number"), f"{both}\n{both}")
     assert recorded_numbers(trace) == [1, -1, 2**32 - 1] * 2
-    assert declarations(trace, "sample_number") == 2
+    assert len(trace.declarations("sample_number")) == 2
 
 
 def test_module_leaves_while_its_event_fires(guest, sample):

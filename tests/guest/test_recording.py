@@ -8,6 +8,17 @@ import pytest
 from support import AWAIT, check_marks, check_time, headers, is_rising, logger_channel, numbers
 
 
+def short_timestamp_bits(trace):
+    """The size of the timestamp in the short event header of the trace's one channel."""
+    if trace.ctf == 1:
+        (form,) = re.findall(r"event.header := struct event_header_(\w+);", trace.metadata)
+        return {"compact": 27, "large": 32}[form]
+    (stream,) = trace.fragments("data-stream-class")
+    _, forms = stream["event-record-header-field-class"]["member-classes"]
+    (timestamp,) = forms["field-class"]["options"][0]["field-class"]["member-classes"]
+    return timestamp["field-class"]["length"]
+
+
 @pytest.mark.parametrize("output", ["splice", "mmap"])
 def test_recorded_plus_discarded_is_all(guest, output):
     """The consumer is stopped for the first and the last run, so both overflow."""
@@ -65,20 +76,20 @@ def test_small_packets_under_interrupt_load(guest):
         assert len(found) > 20
         assert [header.number for header in found] == list(range(len(found)))
         assert {(h.cpu, h.instance, h.stream_id) for h in found} == {(cpu, cpu, 0)}
-        assert all(h.uuid.hex() in trace.metadata.replace("-", "") for h in found)
+        assert {h.uuid for h in found} == {trace.uuid.bytes}
 
 
 @pytest.mark.parametrize(
-    ("form", "more_events", "sleeps"),
+    ("bits", "more_events", "sleeps"),
     [
-        ("compact", "", "0 0 120 140 280 0"),
-        ("large", "lttng enable-event -k -c c --syscall 'mq_*,*xattr'", "0 0 140 4400 0"),
+        (27, "", "0 0 120 140 280 0"),
+        (32, "lttng enable-event -k -c c --syscall 'mq_*,*xattr'", "0 0 140 4400 0"),
     ],
     ids=["27 bits", "32 bits"],
 )
-def test_time_after_idle_gaps(guest, form, more_events, sleeps):
+def test_time_after_idle_gaps(guest, bits, more_events, sleeps):
     trace = guest.record(f"{logger_channel()}\n{more_events}", f"taskset -c 1 clock_marks {sleeps}")
-    assert f"event.header := struct event_header_{form};" in trace.metadata
+    assert short_timestamp_bits(trace) == bits
     check_marks(trace, trace.output)
 
 
@@ -92,8 +103,8 @@ def test_ids_beyond_a_compact_header(guest):
         clock_marks 0 0 0
         """,
     )
-    assert "event.header := struct event_header_compact;" in trace.metadata
-    assert int(re.search(r'"lttng_logger";\s+id = (\d+)', trace.metadata)[1]) > 31
+    assert short_timestamp_bits(trace) == 27
+    assert trace.declarations("lttng_logger")[0] > 31
     check_marks(trace, trace.output)
 
 

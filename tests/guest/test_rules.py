@@ -53,7 +53,7 @@ def test_changes_while_running(guest):
     )
     expected = ["one rule", "two rules", "the glob", "enabled again", "channel on", "restarted"]
     assert messages(trace) == expected
-    assert trace.metadata.count('"lttng_logger"') == 1
+    assert len(trace.declarations("lttng_logger")) == 1
 
 
 def test_sessions_and_channels_have_their_own_rules(guest):

@@ -74,7 +74,7 @@ def test_regenerating_metadata_follows_the_date(guest, date):
         """,
     )
     check_marks(trace, trace.output)
-    assert trace.metadata.count("\nclock {") == 1
+    assert len(re.findall(r'\nclock {|"clock-class"', trace.metadata)) == 1
 
 
 def test_merges_with_a_user_space_trace(guest):

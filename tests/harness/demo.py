@@ -20,7 +20,7 @@ from harness.trace import Trace
 OUTPUT = Path(os.environ.get("DEMO_OUTPUT") or BUILD / "demo")
 STEPS = [
     "lttng-sessiond --daemonize",
-    "lttng create demo --output=/tmp/demo",
+    "lttng create demo --output=/tmp/demo{format}",
     "lttng enable-event --kernel 'sched_*,irq_*,timer_*,signal_*'",
     "lttng enable-event --kernel --syscall --all",
     "lttng start",
@@ -56,14 +56,16 @@ def ticking():
 def record(linux, scratch):
     with ticking():
         build.ktrail(linux)
-    tools.selected(linux)
+    lttng = tools.selected(linux)
+    # The babeltrace2 of Debian 12 reads no CTF 2.
+    trace_format = " --trace-format=ctf-1.8" if lttng and lttng.ctf == 2 else ""
     how = "KVM" if qemu.accelerator(linux) == qemu.KVM else "emulated, since KVM does not work here"
     progress(f"Booting Linux {linux.release} in QEMU ({how})")
     with ticking():
         guest = Guest(linux, scratch)
     with guest:
         progress("Tracing, in the guest")
-        for step in STEPS:
+        for step in (step.format(format=trace_format) for step in STEPS):
             print(f"    # {step}")
             for line in guest.run(f"cd {shlex.quote(str(ROOT))}\n{step}").splitlines():
                 if line.strip(" ."):

@@ -54,6 +54,8 @@ hostname guest
 ip link set lo up
 
 [ ! -d "/new$stage/etc" ] || cp -r "/new$stage/etc" /new/
+# As the installation of lttng-tools would.
+grep -q ^tracing: /new/etc/group || echo tracing:x:64000: >>/new/etc/group
 ln -s "$stage/lib/modules/$(uname -r)" /new/usr/lib/modules/
 
 export HOME=/root PATH="$project/build/bin:/usr/sbin:/usr/bin:/usr/local/bin"

@@ -3,9 +3,12 @@
 
 import dataclasses
 import functools
+import json
 import pickle
+import re
 import subprocess
 import sys
+import uuid
 from pathlib import Path
 
 import bt2
@@ -214,6 +217,25 @@ class Trace:
     def ctf(self):
         """The major version of the trace's format."""
         return 2 if self.metadata.startswith("\x1e") else 1
+
+    def fragments(self, kind):
+        """The fragments of CTF 2 metadata that have this type."""
+        found = map(json.loads, self.metadata.split("\x1e")[1:])
+        return [fragment for fragment in found if fragment["type"] == kind]
+
+    def declarations(self, name):
+        """The id of each event of this name that the metadata declares."""
+        if self.ctf == 2:
+            return [f["id"] for f in self.fragments("event-record-class") if f["name"] == name]
+        pattern = rf'name = "{re.escape(name)}";\s+id = (\d+);'
+        return list(map(int, re.findall(pattern, self.metadata)))
+
+    @property
+    def uuid(self):
+        """What the metadata says that each packet's header holds."""
+        if self.ctf == 2:
+            return uuid.UUID(bytes=bytes(self.fragments("preamble")[0]["uuid"]))
+        return uuid.UUID(re.search(r'(?s)\btrace {.*?uuid = "(.*?)"', self.metadata)[1])
 
     def events_by_2_0(self):
         """The events as babeltrace2 2.0 reads them, which it does in CTF 1.8 only."""
