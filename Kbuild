@@ -14,6 +14,9 @@ ktrail-y += src/clock.o
 ktrail-y += $(addprefix src/contexts/,perf.o set.o stacks.o values.o)
 ktrail-y += lib/glob.o lib/ring/ring.o lib/ring/reader.o lib/ring/writer.o
 ktrail-y += lib/ctf/bits.o lib/ctf/check.o lib/ctf/layout.o lib/ctf/tsdl.o
+ktrail-y += lib/ctf/reader.o
+ktrail-y += $(addprefix lib/filter/,bytecode.o fuse.o plan.o follow.o operand.o)
+ktrail-y += $(addprefix lib/filter/,bind.o evaluate.o capture.o)
 ktrail-y += probes/sources.o probes/builtin.o probes/logger.o
 ktrail-y += $(addprefix probes/statedump/,events.o machine.o namespaces.o tasks.o)
 

@@ -1,29 +1,30 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/glob.h"
 
-bool star_glob_matches(const char *pattern, const char *text)
+bool star_glob_matches_within(const char *pattern, const char *text,
+			      size_t size)
 {
 	/* Only the latest star is ever given more: it can take what any could. */
 	const char *after_star = NULL;
-	const char *taken_until = NULL;
+	size_t at = 0, taken_until = 0;
 
 	for (;;) {
 		if (*pattern == '*') {
 			after_star = ++pattern;
-			taken_until = text;
+			taken_until = at;
 			continue;
 		}
-		if (!*text)
+		if (at == size || !text[at])
 			return !*pattern;
 
 		if (*pattern == '\\' && pattern[1])
 			pattern++;
-		if (*pattern == *text) {
+		if (*pattern == text[at]) {
 			pattern++;
-			text++;
+			at++;
 		} else if (after_star) {
 			pattern = after_star;
-			text = ++taken_until;
+			at = ++taken_until;
 		} else {
 			return false;
 		}

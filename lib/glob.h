@@ -7,8 +7,15 @@
 /*
  * LTTng's patterns: '*' matches any run of characters, and a backslash makes
  * the next one literal. Unlike in the kernel's glob_match(), '?' and '[' are
- * ordinary. Time is at most the product of the two lengths.
+ * ordinary. Time is at most the product of the two lengths. @text ends at a
+ * NUL or after @size bytes.
  */
-bool star_glob_matches(const char *pattern, const char *text);
+bool star_glob_matches_within(const char *pattern, const char *text,
+			      size_t size);
+
+static inline bool star_glob_matches(const char *pattern, const char *text)
+{
+	return star_glob_matches_within(pattern, text, SIZE_MAX);
+}
 
 #endif

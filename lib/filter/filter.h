@@ -32,7 +32,7 @@ struct filter_context {
 };
 
 /*
- * What names refer to. @payload is a struct that ctf_check() accepts; it and
+ * What names refer to. @payload is a struct that ctf_is_valid() accepts; it and
  * the contexts outlive what is bound. @find_context gets no "$ctx." prefix.
  */
 struct filter_scope {

@@ -1,0 +1,107 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Binds a filter to an event: finds what it names, then checks its types. */
+#include "lib/filter/bound.h"
+
+/* Each *_fault() returns what is wrong, or NULL. */
+
+static const char *number_fault(const struct filter *filter,
+				const struct instruction *instruction)
+{
+	const struct operand *operand;
+
+	if (gives_text(filter, instruction))
+		return "a string is used as a number";
+	if (instruction->opcode == OP_FLOAT)
+		return "floating-point numbers are not supported";
+	if (instruction->opcode != OP_FIELD)
+		return NULL;
+
+	operand = operand_of(filter, instruction);
+	if (operand->shape == SHAPE_NUMBER)
+		return NULL;
+	if (operand->type->kind == CTF_FLOAT)
+		return "floating-point numbers are not supported";
+	return is_list(operand->type) ? "it needs a subscript" :
+					"it needs a member's name";
+}
+
+static const char *text_pair_fault(const struct instruction *pair)
+{
+	int globs = (pair[0].opcode == OP_GLOB) + (pair[1].opcode == OP_GLOB);
+
+	if (globs == 2)
+		return "two patterns are compared";
+	if (globs && pair[2].opcode != OP_EQUAL && pair[2].opcode != OP_UNEQUAL)
+		return "patterns have no order";
+	return NULL;
+}
+
+static const char *name_of(const struct instruction *instruction)
+{
+	return instruction->opcode == OP_FIELD ? instruction->reference->name :
+						 NULL;
+}
+
+static int check_types(const struct filter *filter, struct filter_fault *fault)
+{
+	const struct instruction *at = filter->instructions;
+
+	for (; at->opcode != OP_RETURN; at++) {
+		fault->name = name_of(at);
+		if (at->opens_pair && gives_text(filter, at) &&
+		    gives_text(filter, at + 1)) {
+			fault->reason = text_pair_fault(at++);
+		} else if (at->opens_pair && (is_text_literal(at[0].opcode) ||
+					      is_text_literal(at[1].opcode))) {
+			fault->name = name_of(at) ?: name_of(at + 1);
+			fault->reason = "it is not a string";
+		} else {
+			fault->reason = number_fault(filter, at);
+		}
+		if (fault->reason)
+			return -EINVAL;
+	}
+	return 0;
+}
+
+int filter_bind(const struct bytecode *bytecode,
+		const struct filter_scope *scope, struct filter **bound,
+		struct filter_fault *fault)
+{
+	struct filter *filter;
+	int err = 0;
+	u32 i;
+
+	*fault = (struct filter_fault){};
+	filter = kvzalloc(struct_size(filter, operands, bytecode->path_count),
+			  GFP_KERNEL);
+	if (!filter)
+		return -ENOMEM;
+	filter->first_test = bytecode->first_test;
+	filter->instructions = bytecode->instructions;
+	filter->operand_count = bytecode->path_count;
+
+	for (i = 0; !err && i < bytecode->reference_count; i++) {
+		const struct reference *reference = &bytecode->references[i];
+
+		fault->name = reference->name;
+		err = operand_bind(&filter->operands[reference->path],
+				   reference, scope, &fault->reason);
+	}
+	if (!err)
+		err = check_types(filter, fault);
+	if (err)
+		filter_free(filter);
+	else
+		*bound = filter;
+	return err;
+}
+
+void filter_free(struct filter *filter)
+{
+	u32 i;
+
+	for (i = 0; filter && i < filter->operand_count; i++)
+		operand_release(&filter->operands[i]);
+	kvfree(filter);
+}

@@ -1,0 +1,490 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Verifies bytecode in one pass, and turns it into instructions. Only its form
+ * is checked here. Types are left to binding, since lttng-tools expects a
+ * filter that can never be true to be taken all the same.
+ */
+#include "lib/filter/bytecode.h"
+
+/* The fewest bytes of code that hold one of these. */
+#define REFERENCE_SIZE 3
+#define SUBSCRIPT_SIZE 9
+/* No byte of input gives more bytes of names and literals than this. */
+#define TEXT_GROWTH 3
+
+#define CUT_SHORT "an instruction is cut short"
+
+/* A byte of code, as a target of jumps. */
+struct landing {
+	/* The stack's depth after a jump to here; 0 if there is none. */
+	u8 depth;
+	u16 instruction;
+};
+
+struct loader {
+	struct bytecode *bytecode;
+	const u8 *data;
+	u32 size;
+	u32 code_size;
+	bool is_capture;
+	/* Offsets in @data of what comes next. */
+	u32 code;
+	u32 table;
+	/* The first unused ones. */
+	char *text;
+	u64 *subscript;
+
+	u32 depth;
+	struct landing *landings;
+	u32 landings_ahead;
+	/* How many of the latest instructions always run one after the other. */
+	u32 straight;
+};
+
+/* Functions that return a string give what is wrong, or NULL. */
+
+/* The next @size bytes of code, or NULL. */
+static const u8 *take(struct loader *loader, u32 size)
+{
+	if (size > loader->code_size - loader->code)
+		return NULL;
+	loader->code += size;
+	return loader->data + loader->code - size;
+}
+
+static bool take_opcode(struct loader *loader, enum opcode opcode)
+{
+	return loader->code < loader->code_size &&
+	       loader->data[loader->code] == opcode && take(loader, 1);
+}
+
+static struct instruction *latest(const struct loader *loader)
+{
+	return &loader->bytecode
+			->instructions[loader->bytecode->instruction_count - 1];
+}
+
+static const char *emit(struct loader *loader, enum opcode opcode, u32 pops,
+			u32 pushes)
+{
+	if (loader->depth < pops)
+		return "an operator lacks an operand";
+	loader->depth += pushes - pops;
+	if (loader->depth > BYTECODE_MAX_DEPTH)
+		return "operands nest more than " __stringify(
+			BYTECODE_MAX_DEPTH) " deep";
+
+	loader->bytecode->instruction_count++;
+	loader->straight++;
+	latest(loader)->opcode = opcode;
+	return NULL;
+}
+
+/* The text stays open: the next addition overwrites its NUL. */
+static void add_text(struct loader *loader, const char *text)
+{
+	size_t length = strlen(text);
+
+	memcpy(loader->text, text, length + 1);
+	loader->text += length;
+}
+
+/*
+ * Adds the name that goes with the opcode just taken. The table has one entry
+ * for each use, in the order of the code.
+ */
+static const char *add_name(struct loader *loader, bool is_member)
+{
+	u32 user = loader->code - 1, start = loader->table + sizeof(u16);
+	const u8 *operand = take(loader, sizeof(u16));
+	const char *name;
+
+	if (!operand)
+		return CUT_SHORT;
+	if (start >= loader->size ||
+	    !memchr(loader->data + start, 0, loader->size - start))
+		return "a name is missing";
+	if (load_unaligned(u16, loader->data + loader->table) != user ||
+	    (is_member &&
+	     load_unaligned(u16, operand) != start - loader->code_size))
+		return "the names do not follow the code";
+
+	name = (const char *)loader->data + start;
+	if (strpbrk(name, "[]"))
+		return "a name holds a bracket";
+	loader->table = start + strlen(name) + 1;
+	add_text(loader, name);
+	return NULL;
+}
+
+static const char *add_subscript(struct loader *loader)
+{
+	const u8 *operand = take(loader, sizeof(u64));
+
+	if (!operand)
+		return CUT_SHORT;
+	*loader->subscript = load_unaligned(u64, operand);
+	loader->text += sprintf(loader->text, "[%llu]", *loader->subscript++);
+	return NULL;
+}
+
+/* The long form of a reference: a root, then members and subscripts. */
+static const char *add_path(struct loader *loader, enum opcode root)
+{
+	const size_t prefix = strlen(CONTEXT_PREFIX);
+	const char *fault;
+	char *name;
+
+	if (!take_opcode(loader, OP_MEMBER))
+		return "a root lacks a member";
+	if (root != OP_PAYLOAD_ROOT)
+		add_text(loader,
+			 root == OP_CONTEXT_ROOT ? CONTEXT_PREFIX : "$app.");
+	name = loader->text;
+	fault = add_name(loader, true);
+
+	/* Some clients of liblttng-ctl give the prefix themselves. */
+	if (!fault && root == OP_CONTEXT_ROOT &&
+	    !strncmp(name, CONTEXT_PREFIX, prefix)) {
+		memmove(name - prefix, name, strlen(name) + 1);
+		loader->text -= prefix;
+	}
+
+	while (!fault) {
+		if (take_opcode(loader, OP_MEMBER)) {
+			add_text(loader, ".");
+			fault = add_name(loader, true);
+		} else if (take_opcode(loader, OP_INDEX)) {
+			fault = add_subscript(loader);
+		} else if (take_opcode(loader, OP_READ) || loader->is_capture) {
+			break;
+		} else {
+			fault = "a reference is not read";
+		}
+	}
+	return fault;
+}
+
+static const char *load_reference(struct loader *loader, enum opcode opcode)
+{
+	struct bytecode *bytecode = loader->bytecode;
+	struct reference *reference =
+		&bytecode->references[bytecode->reference_count];
+	const char *fault = emit(loader, OP_FIELD, 0, 1);
+
+	if (fault)
+		return fault;
+	latest(loader)->reference = reference;
+	reference->name = loader->text;
+	reference->subscripts = loader->subscript;
+	bytecode->reference_count++;
+
+	if (opcode == OP_FIELD || opcode == OP_CONTEXT)
+		fault = add_name(loader, false);
+	else
+		fault = add_path(loader, opcode);
+	loader->text++;
+	return fault;
+}
+
+static const char *load_text(struct loader *loader, enum opcode opcode)
+{
+	const char *text = (const char *)loader->data + loader->code;
+	size_t length = strnlen(text, loader->code_size - loader->code);
+	const char *fault = take(loader, length + 1) ?
+				    emit(loader, opcode, 0, 1) :
+				    CUT_SHORT;
+
+	if (fault)
+		return fault;
+	latest(loader)->text = loader->text;
+	latest(loader)->length = length;
+	add_text(loader, text);
+	loader->text++;
+	return NULL;
+}
+
+static const char *load_number(struct loader *loader, enum opcode opcode)
+{
+	const u8 *operand = take(loader, sizeof(s64));
+	const char *fault = operand ? emit(loader, opcode, 0, 1) : CUT_SHORT;
+
+	if (!fault)
+		latest(loader)->number = load_unaligned(s64, operand);
+	return fault;
+}
+
+/* "-2" comes as two instructions, and can only be fused as one. */
+static const char *load_sign(struct loader *loader, enum opcode opcode)
+{
+	u64 number;
+
+	if (!loader->straight || latest(loader)->opcode != OP_NUMBER)
+		return emit(loader, opcode, 1, 1);
+	number = latest(loader)->number;
+	latest(loader)->number = opcode == OP_NEGATE ? -number : ~number;
+	return NULL;
+}
+
+static void resolve_escapes(struct instruction *string)
+{
+	const char *from = string->text;
+
+	for (string->length = 0; *from && *from != '*'; from++) {
+		if (*from == '\\' && from[1])
+			from++;
+		string->text[string->length++] = *from;
+	}
+	string->is_prefix = *from == '*';
+}
+
+static bool may_be_text(const struct instruction *instruction)
+{
+	return instruction->opcode == OP_FIELD ||
+	       is_text_literal(instruction->opcode);
+}
+
+static const char *load_comparison(struct loader *loader, enum opcode opcode)
+{
+	const char *fault = emit(loader, opcode, 2, 1);
+	struct instruction *left, *right;
+
+	if (fault || loader->straight < 3)
+		return fault;
+	left = latest(loader) - 2;
+	right = left + 1;
+	if (!may_be_text(left) || !may_be_text(right))
+		return NULL;
+
+	left->opens_pair = true;
+	if (left->opcode == OP_STRING && right->opcode != OP_GLOB)
+		resolve_escapes(left);
+	if (right->opcode == OP_STRING && left->opcode != OP_GLOB)
+		resolve_escapes(right);
+	return NULL;
+}
+
+static const char *load_jump(struct loader *loader, enum opcode opcode)
+{
+	const u8 *operand = take(loader, sizeof(u16));
+	const char *fault = operand ? emit(loader, opcode, 1, 0) : CUT_SHORT;
+	struct landing *landing;
+	u16 target;
+
+	if (fault)
+		return fault;
+	target = load_unaligned(u16, operand);
+	if (target < loader->code || target >= loader->code_size)
+		return "a jump goes backward or out of the code";
+
+	/* A jump that is taken keeps its operand. */
+	landing = &loader->landings[target];
+	if (!landing->depth)
+		loader->landings_ahead++;
+	else if (landing->depth != loader->depth + 1)
+		return "a jump unbalances the stack";
+	landing->depth = loader->depth + 1;
+	latest(loader)->target = target;
+	loader->bytecode->jump_count++;
+	return NULL;
+}
+
+static const char *land(struct loader *loader)
+{
+	struct landing *landing = &loader->landings[loader->code];
+
+	if (!landing->depth)
+		return NULL;
+	landing->instruction = loader->bytecode->instruction_count;
+	loader->landings_ahead--;
+	loader->straight = 0;
+	return landing->depth == loader->depth ? NULL :
+						 "a jump unbalances the stack";
+}
+
+static const char *load_instruction(struct loader *loader)
+{
+	enum opcode opcode = loader->data[loader->code++];
+
+	switch (opcode) {
+	case OP_FIELD:
+	case OP_CONTEXT:
+	case OP_CONTEXT_ROOT:
+	case OP_APPLICATION_ROOT:
+	case OP_PAYLOAD_ROOT:
+		return load_reference(loader, opcode);
+	case OP_STRING:
+	case OP_GLOB:
+		return load_text(loader, opcode);
+	case OP_NUMBER:
+	case OP_FLOAT:
+		return load_number(loader, opcode);
+	case OP_NEGATE:
+	case OP_BIT_NOT:
+		return load_sign(loader, opcode);
+	case OP_NOT:
+		return emit(loader, opcode, 1, 1);
+	case OP_TO_NUMBER:
+	case OP_FLOAT_TO_NUMBER:
+		/* Binding asks for a number wherever there is no pair. */
+		loader->straight = 0;
+		return loader->depth ? NULL : "an operator lacks an operand";
+	case OP_SHIFT_RIGHT ... OP_BIT_XOR:
+		return emit(loader, opcode, 2, 1);
+	case OP_EQUAL ... OP_AT_MOST:
+		return load_comparison(loader, opcode);
+	case OP_AND:
+	case OP_OR:
+		return load_jump(loader, opcode);
+	case OP_RETURN:
+		if (loader->code != loader->code_size)
+			return "code follows the end";
+		return emit(loader, opcode, 1, 0);
+	default:
+		return "an opcode is unknown or out of place";
+	}
+}
+
+static const char *load_program(struct loader *loader)
+{
+	struct bytecode *bytecode = loader->bytecode;
+	struct instruction *instruction;
+
+	while (loader->code < loader->code_size) {
+		const char *fault = land(loader) ?: load_instruction(loader);
+
+		if (fault)
+			return fault;
+	}
+	if (latest(loader)->opcode != OP_RETURN || loader->depth)
+		return "the code does not end by returning its only value";
+	if (loader->landings_ahead)
+		return "a jump lands inside an instruction";
+	if (loader->table != loader->size)
+		return "a name is not used";
+	if (loader->is_capture &&
+	    (bytecode->instruction_count != 2 || !bytecode->reference_count))
+		return "a capture is not just a reference";
+
+	for (instruction = bytecode->instructions; instruction < latest(loader);
+	     instruction++) {
+		if (instruction->opcode == OP_AND ||
+		    instruction->opcode == OP_OR)
+			instruction->target =
+				loader->landings[instruction->target]
+					.instruction;
+	}
+	return NULL;
+}
+
+/* Orders references by name, without regard to subscripts. */
+static int compare_paths(const void *left, const void *right)
+{
+	const char *a = (*(struct reference *const *)left)->name;
+	const char *b = (*(struct reference *const *)right)->name;
+
+	for (; *a && *a == *b; a++, b++) {
+		if (*a == '[') {
+			a = strchr(a, ']');
+			b = strchr(b, ']');
+		}
+	}
+	return *a - *b;
+}
+
+static int number_paths(struct bytecode *bytecode)
+{
+	u32 count = bytecode->reference_count, i;
+	struct reference **sorted;
+
+	if (!count)
+		return 0;
+	sorted = kvcalloc(count, sizeof(*sorted), GFP_KERNEL);
+	if (!sorted)
+		return -ENOMEM;
+	for (i = 0; i < count; i++)
+		sorted[i] = &bytecode->references[i];
+	sort(sorted, count, sizeof(*sorted), compare_paths, NULL);
+
+	for (i = 0; i < count; i++) {
+		if (!i || compare_paths(&sorted[i - 1], &sorted[i]))
+			bytecode->path_count++;
+		sorted[i]->path = bytecode->path_count - 1;
+	}
+	kvfree(sorted);
+	return 0;
+}
+
+/* With room for the most that the sizes allow, and for one that is cut short. */
+static struct bytecode *allocate(u32 size, u32 code_size)
+{
+	struct bytecode *bytecode = kvzalloc(sizeof(*bytecode), GFP_KERNEL);
+
+	if (!bytecode)
+		return NULL;
+	bytecode->instructions =
+		kvcalloc(code_size, sizeof(struct instruction), GFP_KERNEL);
+	bytecode->references = kvcalloc(code_size / REFERENCE_SIZE + 1,
+					sizeof(struct reference), GFP_KERNEL);
+	bytecode->subscripts = kvcalloc(code_size / SUBSCRIPT_SIZE + 1,
+					sizeof(u64), GFP_KERNEL);
+	bytecode->texts = kvcalloc(size + 1, TEXT_GROWTH, GFP_KERNEL);
+	if (bytecode->instructions && bytecode->references &&
+	    bytecode->subscripts && bytecode->texts)
+		return bytecode;
+	bytecode_free(bytecode);
+	return NULL;
+}
+
+int bytecode_load(const u8 *data, u32 size, u32 code_size, bool is_capture,
+		  struct bytecode **loaded, const char **reason)
+{
+	struct loader loader = {
+		.data = data,
+		.size = size,
+		.code_size = code_size,
+		.is_capture = is_capture,
+		.table = code_size,
+	};
+	int err = -ENOMEM;
+
+	*reason = NULL;
+	if (size > BYTECODE_MAX_SIZE)
+		*reason = "it is longer than " __stringify(
+			BYTECODE_MAX_SIZE) " bytes";
+	else if (!code_size || code_size > size)
+		*reason = "the code is empty, or longer than the whole";
+	if (*reason)
+		return -EINVAL;
+
+	loader.bytecode = allocate(size, code_size);
+	loader.landings =
+		kvcalloc(code_size, sizeof(struct landing), GFP_KERNEL);
+	if (loader.bytecode && loader.landings) {
+		loader.text = loader.bytecode->texts;
+		loader.subscript = loader.bytecode->subscripts;
+		*reason = load_program(&loader);
+		err = *reason ? -EINVAL : number_paths(loader.bytecode);
+	}
+	kvfree(loader.landings);
+
+	if (!err && !is_capture)
+		err = bytecode_fuse(loader.bytecode);
+	if (err)
+		bytecode_free(loader.bytecode);
+	else
+		*loaded = loader.bytecode;
+	return err;
+}
+
+void bytecode_free(struct bytecode *bytecode)
+{
+	if (!bytecode)
+		return;
+	kvfree(bytecode->instructions);
+	kvfree(bytecode->references);
+	kvfree(bytecode->tests);
+	kvfree(bytecode->subscripts);
+	kvfree(bytecode->texts);
+	kvfree(bytecode);
+}

@@ -1,0 +1,202 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Runs a bound filter, in three tiers: tests of numbers at fixed offsets, the
+ * other tests, and a stack machine for what could not be fused. A tier hands
+ * over to the next for good, so the common filter never pays for the stack
+ * frame of a rare one. Loading and binding have checked all but the payload.
+ */
+#include "lib/filter/bound.h"
+#include "lib/glob.h"
+
+/* A value that is not there makes the whole filter false. */
+enum answer {
+	ANSWER_NO,
+	ANSWER_YES,
+	ANSWER_NONE,
+};
+
+static __always_inline bool holds(enum opcode comparison, s64 a, s64 b)
+{
+	/* For each comparison: does it hold for less, for equal, for greater? */
+	static const bool truths[][3] = {
+		[OP_EQUAL - OP_EQUAL] = { false, true, false },
+		[OP_UNEQUAL - OP_EQUAL] = { true, false, true },
+		[OP_GREATER - OP_EQUAL] = { false, false, true },
+		[OP_LESS - OP_EQUAL] = { true, false, false },
+		[OP_AT_LEAST - OP_EQUAL] = { false, true, true },
+		[OP_AT_MOST - OP_EQUAL] = { true, true, false },
+	};
+
+	return truths[comparison - OP_EQUAL][(a >= b) + (a > b)];
+}
+
+static __always_inline struct span text_of(const struct filter *filter,
+					   const struct instruction *leaf,
+					   const struct hit *hit)
+{
+	if (leaf->opcode != OP_FIELD)
+		return (struct span){ leaf->text, leaf->length };
+	return operand_text(operand_of(filter, leaf),
+			    leaf->reference->subscripts, hit);
+}
+
+/* As strcmp(), except that whatever reaches a wildcard is equal. */
+static __always_inline int order(const struct instruction *pair, struct span a,
+				 struct span b)
+{
+	size_t common = min(a.size, b.size), i;
+
+	for (i = 0; i < common; i++) {
+		if (a.bytes[i] != b.bytes[i] || !a.bytes[i])
+			return (u8)a.bytes[i] - (u8)b.bytes[i];
+	}
+	if ((pair[1].is_prefix && i == b.size) ||
+	    (pair[0].is_prefix && i == a.size))
+		return 0;
+	return (i < a.size && a.bytes[i]) - (i < b.size && b.bytes[i]);
+}
+
+static __always_inline enum answer compare_texts(const struct filter *filter,
+						 const struct instruction *pair,
+						 const struct hit *hit)
+{
+	struct span a = text_of(filter, &pair[0], hit);
+	struct span b = text_of(filter, &pair[1], hit);
+	int difference;
+
+	if (!a.bytes || !b.bytes)
+		return ANSWER_NONE;
+	if (pair[0].opcode == OP_GLOB)
+		difference =
+			!star_glob_matches_within(a.bytes, b.bytes, b.size);
+	else if (pair[1].opcode == OP_GLOB)
+		difference =
+			!star_glob_matches_within(b.bytes, a.bytes, a.size);
+	else
+		difference = order(pair, a, b);
+	return holds(pair[2].opcode, difference, 0) ? ANSWER_YES : ANSWER_NO;
+}
+
+/* Leaves the result in @a. False if there is none. */
+static bool combine(enum opcode opcode, s64 *a, s64 b)
+{
+	if (is_comparison(opcode))
+		*a = holds(opcode, *a, b);
+	else if (opcode == OP_BIT_AND)
+		*a &= b;
+	else if (opcode == OP_BIT_OR)
+		*a |= b;
+	else if (opcode == OP_BIT_XOR)
+		*a ^= b;
+	else if (b < 0 || b > 63)
+		return false;
+	else
+		*a = opcode == OP_SHIFT_LEFT ? (u64)*a << b : (u64)*a >> b;
+	return true;
+}
+
+static noinline bool run_machine(const struct filter *filter,
+				 const struct instruction *next,
+				 const struct hit *hit)
+{
+	/* The first element is unused, so that an empty stack has a top. */
+	s64 stack[1 + BYTECODE_MAX_DEPTH], *top = stack;
+
+	for (;;) {
+		const struct instruction *at = next++;
+
+		if (at->opens_pair && gives_text(filter, at)) {
+			*++top = compare_texts(filter, at, hit);
+			if (*top == ANSWER_NONE)
+				return false;
+			next += 2;
+			continue;
+		}
+
+		switch (at->opcode) {
+		case OP_RETURN:
+			return *top;
+		case OP_NUMBER:
+			*++top = at->number;
+			break;
+		case OP_FIELD:
+			if (!operand_number(operand_of(filter, at),
+					    at->reference->subscripts, hit,
+					    ++top))
+				return false;
+			break;
+		case OP_NEGATE:
+			*top = -(u64)*top;
+			break;
+		case OP_NOT:
+			*top = !*top;
+			break;
+		case OP_BIT_NOT:
+			*top = ~*top;
+			break;
+		case OP_AND:
+		case OP_OR:
+			*top = *top != 0;
+			if (*top == (at->opcode == OP_OR))
+				next = filter->instructions + at->target;
+			else
+				top--;
+			break;
+		default:
+			top--;
+			if (!combine(at->opcode, top, top[1]))
+				return false;
+		}
+	}
+}
+
+static __always_inline const struct test *after_number(const struct test *test,
+						       u64 number)
+{
+	return test->next[(number & test->mask) - test->low <= test->span];
+}
+
+static noinline bool run_tests(const struct filter *filter, const void *payload,
+			       size_t size, const void *site,
+			       const struct test *test)
+{
+	const struct hit hit = { payload, size, site };
+	enum answer answer;
+	s64 number;
+
+	do {
+		if (test->kind == TEST_TEXT) {
+			answer = compare_texts(filter, test->start, &hit);
+			if (answer == ANSWER_NONE)
+				return false;
+			test = test->next[answer];
+		} else if (test->kind == TEST_NUMBER) {
+			if (!operand_number(&filter->operands[test->path],
+					    test->start->reference->subscripts,
+					    &hit, &number))
+				return false;
+			test = after_number(test, number);
+		} else {
+			return run_machine(filter, test->start, &hit);
+		}
+	} while (test->kind < TEST_REJECT);
+	return test->kind == TEST_ACCEPT;
+}
+
+bool filter_accepts(const struct filter *filter, const void *payload,
+		    size_t size, const void *site)
+{
+	const struct test *test = filter->first_test;
+
+	while (test->kind == TEST_NUMBER) {
+		const struct operand *operand = &filter->operands[test->path];
+
+		if (size < operand->direct_end)
+			break;
+		test = after_number(test,
+				    operand_direct_number(operand, payload));
+	}
+	if (test->kind >= TEST_REJECT)
+		return test->kind == TEST_ACCEPT;
+	return run_tests(filter, payload, size, site, test);
+}

@@ -1,0 +1,129 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Turns the outer logic of a filter into a graph of tests. A test can start
+ * where the stack is empty: at the beginning, and after a jump not taken. The
+ * program is read backward, so that all that follows a test is known by then.
+ */
+#include "lib/filter/bytecode.h"
+
+/*
+ * Where an instruction leads if the only value on the stack is zero, and if it
+ * is not. Both are NULL if more than its truth matters.
+ */
+struct sequel {
+	const struct test *next[2];
+};
+
+/* A range may wrap around. False if no number passes. */
+static bool set_range(struct test *test, enum opcode comparison, s64 literal)
+{
+	u64 low = S64_MIN, high = S64_MAX;
+
+	if ((comparison == OP_GREATER && literal == S64_MAX) ||
+	    (comparison == OP_LESS && literal == S64_MIN))
+		return false;
+
+	if (comparison == OP_EQUAL || comparison == OP_AT_LEAST)
+		low = literal;
+	if (comparison == OP_EQUAL || comparison == OP_AT_MOST)
+		high = literal;
+	if (comparison == OP_UNEQUAL || comparison == OP_GREATER)
+		low = (u64)literal + 1;
+	if (comparison == OP_UNEQUAL || comparison == OP_LESS)
+		high = (u64)literal - 1;
+	test->low = low;
+	test->span = high - low;
+	return true;
+}
+
+/*
+ * Fuses "field", "field & 6", "field > 2" or "(field & 6) > 2". Returns the
+ * instruction after those, or NULL. The final return stops any look ahead.
+ */
+static const struct instruction *fuse_number(struct test *test)
+{
+	const struct instruction *next = test->start + 1;
+
+	test->kind = TEST_NUMBER;
+	test->path = test->start->reference->path;
+	test->mask = U64_MAX;
+	if (next->opcode == OP_NUMBER && next[1].opcode == OP_BIT_AND) {
+		test->mask = next->number;
+		next += 2;
+	}
+	if (next->opcode == OP_NUMBER && is_comparison(next[1].opcode))
+		return set_range(test, next[1].opcode, next->number) ?
+			       next + 2 :
+			       NULL;
+	set_range(test, OP_UNEQUAL, 0);
+	return next;
+}
+
+static const struct test *make_test(struct test *test,
+				    const struct instruction *start,
+				    const struct sequel *sequels)
+{
+	const struct instruction *end = NULL;
+
+	test->start = start;
+	if (start->opens_pair && (is_text_literal(start[0].opcode) ||
+				  is_text_literal(start[1].opcode))) {
+		test->kind = TEST_TEXT;
+		end = start + 3;
+	} else if (start->opcode == OP_FIELD) {
+		end = fuse_number(test);
+	}
+
+	if (end)
+		memcpy(test->next, sequels[end - start].next,
+		       sizeof(test->next));
+	if (!test->next[false])
+		test->kind = TEST_REST;
+	return test;
+}
+
+int bytecode_fuse(struct bytecode *bytecode)
+{
+	u32 i = bytecode->instruction_count - 1;
+	struct sequel *sequels;
+	struct test *unused;
+
+	/* Besides those after jumps: the first, and the two verdicts. */
+	unused =
+		kvcalloc(bytecode->jump_count + 3, sizeof(*unused), GFP_KERNEL);
+	if (!unused)
+		return -ENOMEM;
+	bytecode->tests = unused;
+	sequels = kvcalloc(i + 1, sizeof(*sequels), GFP_KERNEL);
+	if (!sequels)
+		return -ENOMEM;
+
+	unused->kind = TEST_REJECT;
+	sequels[i].next[false] = unused++;
+	unused->kind = TEST_ACCEPT;
+	sequels[i].next[true] = unused++;
+
+	while (i--) {
+		const struct instruction *instruction =
+			&bytecode->instructions[i];
+		const struct test **next = sequels[i].next;
+		bool jumps_on = instruction->opcode == OP_OR;
+
+		if (instruction->opcode == OP_NOT) {
+			next[false] = sequels[i + 1].next[true];
+			next[true] = sequels[i + 1].next[false];
+		} else if (instruction->opcode == OP_AND ||
+			   instruction->opcode == OP_OR) {
+			next[jumps_on] =
+				sequels[instruction->target].next[jumps_on];
+			if (next[jumps_on])
+				next[!jumps_on] = make_test(unused++,
+							    instruction + 1,
+							    &sequels[i + 1]);
+		}
+	}
+	bytecode->first_test =
+		make_test(unused, bytecode->instructions, sequels);
+	kvfree(sequels);
+	return 0;
+}

@@ -1,0 +1,430 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * Makes plans. To "pass" a type is to add the steps that move over a value of
+ * it, and to "enter" one those that move to a part of it. Each plan is made
+ * twice, the first time only to count its steps.
+ */
+#include "lib/filter/plan.h"
+
+/* Stands for any size too large to add up safely, too. */
+#define VARIABLE ((u64)U32_MAX)
+/* No type asks for more. */
+#define START_ALIGN (1U << 16)
+
+struct slot {
+	bool is_taken;
+	/* The member that was loaded, its struct's nesting, and who needs it last. */
+	const struct ctf_field *selector;
+	u32 level;
+	const struct ctf_field *last_user;
+};
+
+struct planner {
+	/* NULL while counting, when @spare takes every write. */
+	struct step *steps;
+	struct step spare;
+	u32 count;
+	/* Bits to skip at the next step. */
+	u64 pending;
+	/* The position before those is a multiple of this. */
+	u64 align;
+	u32 level;
+	struct slot slots[PLAN_SLOTS];
+	bool lacks_slots;
+};
+
+const struct ctf_type *list_element(const struct ctf_type *list)
+{
+	static const struct ctf_type byte = CTF_UINT(8);
+
+	return list->kind == CTF_BLOB ? &byte : list->element;
+}
+
+static u64 fixed_size(const struct ctf_type *type);
+
+/* The size of elements that follow each other without padding, or VARIABLE. */
+static u64 stride(const struct ctf_type *list)
+{
+	u64 size = fixed_size(list_element(list));
+
+	return size & (ctf_align(list) - 1) ? VARIABLE : size;
+}
+
+/* In bits, from an aligned start. */
+static u64 fixed_size(const struct ctf_type *type)
+{
+	u64 size = 0;
+	u32 i;
+
+	if (has_selector(type) || type->kind == CTF_STRING ||
+	    type->kind == CTF_VARINT)
+		return VARIABLE;
+	if (is_list(type))
+		return min(stride(type) * type->count, VARIABLE);
+	if (type->kind != CTF_STRUCT)
+		return type->bits;
+
+	for (i = 0; i < type->count && size < VARIABLE; i++) {
+		const struct ctf_type *member = &type->fields[i].type;
+
+		size = ALIGN(size, (u64)ctf_align(member)) + fixed_size(member);
+	}
+	return min(size, VARIABLE);
+}
+
+/* Notes that the position has moved by some multiple of @bits. */
+static void loosen(struct planner *planner, u64 bits)
+{
+	if (bits)
+		planner->align = min(planner->align, bits & -bits);
+}
+
+static struct step *step_at(struct planner *planner, u32 index)
+{
+	return planner->steps ? &planner->steps[index] : &planner->spare;
+}
+
+static struct step *add(struct planner *planner, enum action action, u8 slot)
+{
+	struct step *step = step_at(planner, planner->count++);
+
+	step->action = action;
+	step->slot = slot;
+	step->skip = planner->pending;
+	loosen(planner, planner->pending);
+	planner->pending = 0;
+	return step;
+}
+
+static void align_for(struct planner *planner, const struct ctf_type *type)
+{
+	u64 align = ctf_align(type);
+
+	if (align <= planner->align) {
+		planner->pending = ALIGN(planner->pending, align);
+	} else {
+		add(planner, STEP_ALIGN, 0)->amount = align;
+		planner->align = align;
+	}
+}
+
+/* Makes the step at @jump lead to what is added next. */
+static void land(struct planner *planner, u32 jump)
+{
+	if (planner->pending)
+		add(planner, STEP_MOVE, 0);
+	step_at(planner, jump)->target = planner->count;
+	planner->align = 1;
+}
+
+static u8 take_slot(struct planner *planner)
+{
+	u8 slot;
+
+	for (slot = 0; slot < PLAN_SLOTS; slot++) {
+		if (!planner->slots[slot].is_taken) {
+			planner->slots[slot] =
+				(struct slot){ .is_taken = true };
+			return slot;
+		}
+	}
+	planner->lacks_slots = true;
+	return 0;
+}
+
+static u8 selector_slot(struct planner *planner, const struct ctf_type *type)
+{
+	u8 i;
+
+	for (i = 0; i < PLAN_SLOTS; i++) {
+		const struct slot *slot = &planner->slots[i];
+
+		if (slot->is_taken && slot->selector &&
+		    slot->level == planner->level &&
+		    !strcmp(slot->selector->name, type->selector))
+			return i;
+	}
+	/* Only once slots have run out, and the plan will be refused. */
+	return 0;
+}
+
+/* Does a member of @type depend on its sibling @name? NULL stands for any. */
+static bool depends_on(const struct ctf_type *type, const char *name)
+{
+	u32 i;
+
+	if (has_selector(type) && (!name || !strcmp(type->selector, name)))
+		return true;
+	if (ctf_is_repeated(type) || type->kind == CTF_OPTIONAL)
+		return depends_on(type->element, name);
+	for (i = 0; type->kind == CTF_VARIANT && i < type->count; i++) {
+		if (depends_on(&type->fields[i].type, name))
+			return true;
+	}
+	return false;
+}
+
+/* The last member after @member and before @end that depends on @name. */
+static const struct ctf_field *last_user(const struct ctf_field *member,
+					 const struct ctf_field *end,
+					 const char *name)
+{
+	while (--end > member) {
+		if (depends_on(&end->type, name))
+			return end;
+	}
+	return NULL;
+}
+
+static void pass(struct planner *planner, const struct ctf_type *type);
+
+/* Returns the slot that the number is left in. */
+static u8 load(struct planner *planner, const struct ctf_type *type)
+{
+	u8 slot = take_slot(planner);
+
+	align_for(planner, type);
+	add(planner, STEP_LOAD, slot)->type = type;
+	loosen(planner, type->kind == CTF_VARINT ? BITS_PER_BYTE : type->bits);
+	return slot;
+}
+
+/* Passes the first @count members, and keeps what the first @users need. */
+static void pass_members(struct planner *planner, const struct ctf_type *parent,
+			 u32 count, u32 users)
+{
+	const struct ctf_field *last;
+	struct slot *slot;
+	u32 i;
+
+	align_for(planner, parent);
+	planner->level++;
+	last = count ? last_user(parent->fields, parent->fields + users, NULL) :
+		       NULL;
+
+	for (i = 0; i < count; i++) {
+		const struct ctf_field *member = &parent->fields[i];
+		const struct ctf_field *user =
+			last ? last_user(member, last + 1, member->name) : NULL;
+
+		if (user) {
+			slot = &planner->slots[load(planner, &member->type)];
+			slot->selector = member;
+			slot->level = planner->level;
+			slot->last_user = user;
+			continue;
+		}
+		pass(planner, &member->type);
+		for (slot = planner->slots; slot < planner->slots + PLAN_SLOTS;
+		     slot++) {
+			if (slot->last_user == member)
+				slot->is_taken = false;
+		}
+	}
+}
+
+static void count_elements(struct planner *planner, const struct ctf_type *list)
+{
+	align_for(planner, list);
+	if (has_selector(list))
+		add(planner, STEP_COUNT_LOADED, selector_slot(planner, list));
+	else
+		add(planner, STEP_COUNT, 0)->amount = list->count;
+}
+
+/* As many as the count says. */
+static void pass_elements(struct planner *planner, const struct ctf_type *list)
+{
+	u64 size = stride(list);
+	u32 loop = planner->count;
+	struct step *repeat;
+	u8 left, mark;
+
+	if (size != VARIABLE) {
+		add(planner, STEP_STRIDE, 0)->amount = size;
+		loosen(planner, size);
+		return;
+	}
+
+	left = take_slot(planner);
+	mark = take_slot(planner);
+	add(planner, STEP_LOOP, left)->mark = mark;
+	planner->align = 1;
+	pass(planner, list->element);
+	repeat = add(planner, STEP_REPEAT, left);
+	repeat->mark = mark;
+	repeat->target = loop + 1;
+	land(planner, loop);
+	planner->slots[left].is_taken = false;
+	planner->slots[mark].is_taken = false;
+}
+
+/*
+ * Adds steps that go on if @option is present, and else come to a step of
+ * @otherwise, whose index is returned. @option is NULL for an optional.
+ */
+static u32 choose(struct planner *planner, const struct ctf_type *parent,
+		  const struct ctf_field *option, enum action otherwise)
+{
+	static const struct ctf_mapping present = { .first = 1, .last = 1 };
+	u8 slot = selector_slot(planner, parent);
+	const struct ctf_field *tag = planner->slots[slot].selector;
+	u32 first = planner->count, i;
+
+	if (!option)
+		add(planner, STEP_CHOOSE, slot)->range = &present;
+	for (i = 0; option && !planner->lacks_slots && i < tag->type.count;
+	     i++) {
+		const struct ctf_mapping *mapping = &tag->type.mappings[i];
+
+		if (!strcmp(mapping->label, option->name))
+			add(planner, STEP_CHOOSE, slot)->range = mapping;
+	}
+	add(planner, otherwise, 0);
+	for (i = first; i < planner->count - 1; i++)
+		step_at(planner, i)->target = planner->count;
+	return planner->count - 1;
+}
+
+static void pass_if_present(struct planner *planner,
+			    const struct ctf_type *parent,
+			    const struct ctf_field *option)
+{
+	u32 absent = choose(planner, parent, option, STEP_JUMP);
+
+	pass(planner, option ? &option->type : parent->element);
+	land(planner, absent);
+}
+
+static void pass(struct planner *planner, const struct ctf_type *type)
+{
+	u64 size = fixed_size(type);
+	u32 i;
+
+	align_for(planner, type);
+	if (size != VARIABLE) {
+		planner->pending += size;
+	} else if (is_list(type)) {
+		count_elements(planner, type);
+		pass_elements(planner, type);
+	} else if (type->kind == CTF_STRING) {
+		add(planner, STEP_PASS_STRING, 0);
+		loosen(planner, BITS_PER_BYTE);
+	} else if (type->kind == CTF_VARINT) {
+		planner->slots[load(planner, type)].is_taken = false;
+	} else if (type->kind == CTF_STRUCT) {
+		pass_members(planner, type, type->count, type->count);
+		planner->level--;
+	} else if (type->kind == CTF_OPTIONAL) {
+		pass_if_present(planner, type, NULL);
+	} else {
+		for (i = 0; i < type->count; i++)
+			pass_if_present(planner, type, &type->fields[i]);
+	}
+}
+
+/* Returns the type that it arrives at, or NULL if there is no such member. */
+static const struct ctf_type *enter_member(struct planner *planner,
+					   const struct ctf_type *parent,
+					   const char *name, size_t length)
+{
+	u32 i;
+
+	if (parent->kind != CTF_STRUCT && parent->kind != CTF_VARIANT)
+		return NULL;
+	for (i = 0; i < parent->count; i++) {
+		const struct ctf_field *field = &parent->fields[i];
+
+		if (strncmp(field->name, name, length) || field->name[length])
+			continue;
+		if (parent->kind == CTF_STRUCT)
+			pass_members(planner, parent, i, i + 1);
+		else
+			choose(planner, parent, field, STEP_FAIL);
+		return &field->type;
+	}
+	return NULL;
+}
+
+static const struct ctf_type *enter_element(struct planner *planner,
+					    const struct ctf_type *list)
+{
+	count_elements(planner, list);
+	add(planner, STEP_SUBSCRIPT, 0)->amount =
+		has_selector(list) ? U64_MAX : list->count;
+	pass_elements(planner, list);
+	return list_element(list);
+}
+
+static int enter(struct planner *planner, const char *name,
+		 const struct ctf_type **reached, const char **reason)
+{
+	const struct ctf_type *type = *reached;
+	size_t length = strcspn(name, ".[");
+
+	planner->align = START_ALIGN;
+	type = enter_member(planner, type, name, length);
+	for (name += length; type; name += length) {
+		for (; type->kind == CTF_OPTIONAL; type = type->element)
+			choose(planner, type, NULL, STEP_FAIL);
+		if (!*name)
+			break;
+
+		length = 1 + strcspn(name + 1, ".[");
+		if (*name == '.') {
+			type = enter_member(planner, type, name + 1,
+					    length - 1);
+		} else if (is_list(type) && !is_text(type)) {
+			type = enter_element(planner, type);
+		} else {
+			*reason = "it has no elements to subscript";
+			return -EINVAL;
+		}
+	}
+	if (!type) {
+		*reason = "there is no such field";
+		return -ENOENT;
+	}
+
+	align_for(planner, type);
+	if (is_list(type) && has_selector(type))
+		count_elements(planner, type);
+	add(planner, STEP_ARRIVE, 0);
+	*reached = type;
+	if (!planner->lacks_slots)
+		return 0;
+	*reason = "its place depends on over " __stringify(
+		PLAN_SLOTS) " lengths and tags at once";
+	return -EINVAL;
+}
+
+int plan_make(const struct ctf_type *payload, const char *name,
+	      struct step **plan, const struct ctf_type **type,
+	      const char **reason)
+{
+	struct planner *planner = kvzalloc(sizeof(*planner), GFP_KERNEL);
+	int err;
+
+	if (!planner)
+		return -ENOMEM;
+	*type = payload;
+	err = enter(planner, name, type, reason);
+	if (!err) {
+		*plan = kvcalloc(planner->count, sizeof(**plan), GFP_KERNEL);
+		memset(planner, 0, sizeof(*planner));
+		planner->steps = *plan;
+		err = *plan ? enter(planner, name, &payload, reason) : -ENOMEM;
+	}
+	kvfree(planner);
+	return err;
+}
+
+bool plan_allows(const struct step *plan, const u64 *subscripts)
+{
+	for (; plan->action != STEP_ARRIVE; plan++) {
+		if (plan->action == STEP_SUBSCRIPT &&
+		    *subscripts++ >= plan->amount)
+			return false;
+	}
+	return true;
+}
