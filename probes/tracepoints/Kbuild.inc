@@ -9,7 +9,8 @@ tp-gen := generated/tracepoints
 tp-wrappers := $(tp-units:%=$(tp-gen)/%.c)
 
 ktrail-y += $(addprefix probes/tracepoints/, \
-	describe.o names.o pack.o shape.o source.o)
+	describe.o labels.o names.o pack.o shape.o source.o)
+ktrail-y += lib/format/constant.o lib/format/symbols.o
 ktrail-$(CONFIG_PERF_EVENTS) += probes/tracepoints/carrier.o
 ktrail-y += $(tp-wrappers:.c=.o)
 

@@ -3,6 +3,7 @@
 #include <linux/ctype.h>
 #include <linux/slab.h>
 
+#include "probes/tracepoints/labels.h"
 #include "probes/tracepoints/names.h"
 #include "probes/tracepoints/shape.h"
 
@@ -16,6 +17,7 @@
  * struct builder - an event being described
  * @definition: of the event
  * @system: its part of the names table
+ * @tables: of symbols, in its print format
  * @event: the result
  * @fields: those of @event so far
  * @steps: likewise
@@ -25,6 +27,7 @@
 struct builder {
 	const struct tp_definition *definition;
 	const struct tp_system *system;
+	struct tp_tables tables;
 	struct tp_event *event;
 	struct ctf_field *fields;
 	struct tp_step *steps;
@@ -230,6 +233,17 @@ static const struct tp_rule *next_rule(const struct builder *builder,
 	return rule || previous ? rule : &unchanged;
 }
 
+/* Lets the print format label the field that was added last. */
+static void label_last(struct builder *builder, const char *kernel_name)
+{
+	struct ctf_type *type =
+		&builder->fields[builder->event->event.payload.count - 1].type;
+
+	if (type->kind == CTF_INTEGER)
+		builder->error =
+			ktrail_tp_label(&builder->tables, kernel_name, type);
+}
+
 static void add_kernel_field(struct builder *builder,
 			     const struct trace_event_fields *field,
 			     size_t offset)
@@ -244,6 +258,8 @@ static void add_kernel_field(struct builder *builder,
 
 		if (!add_converted(builder, name, rule, shape, &step))
 			add_unconverted(builder, name, rule, shape, &step);
+		if (step.op == TP_COPY && !rule->is_plain && !builder->error)
+			label_last(builder, field->name);
 		add_step(builder, &step);
 	}
 }
@@ -326,7 +342,8 @@ static int build(struct builder *builder)
 	}
 	event->payload.kind = CTF_STRUCT;
 	builder->event->owns_fields = true;
-	return add_layout(builder);
+	return ktrail_tp_find_tables(&builder->tables, definition) ?:
+		       add_layout(builder);
 }
 
 struct tp_event *ktrail_tp_describe(const struct tp_definition *definition)
@@ -341,6 +358,7 @@ struct tp_event *ktrail_tp_describe(const struct tp_definition *definition)
 	if (!builder.event)
 		return ERR_PTR(-ENOMEM);
 	error = build(&builder);
+	ktrail_tp_free_tables(&builder.tables);
 	if (error) {
 		ktrail_tp_free(builder.event);
 		return ERR_PTR(error);
@@ -363,7 +381,7 @@ void ktrail_tp_free(struct tp_event *event)
 	kfree(event);
 }
 
-/* Elements and labels are static, and a selector names the field before. */
+/* Equal elements and labels are shared, and a selector names the field before. */
 static bool are_same_field(const struct ctf_field *a, const struct ctf_field *b)
 {
 	return !strcmp(a->name, b->name) && a->type.kind == b->type.kind &&

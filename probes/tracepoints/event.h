@@ -92,6 +92,8 @@ struct tp_event {
  * @name: the kernel's name
  * @layout: the record's fields; ends with a NULL type
  * @format: the kernel's print format, or NULL
+ * @arriving: its module, if that has yet to start. The kernel may then not have
+ *	put the values of enumerators in @format, and still has their list
  * @is_packed: the record has no header and no padding
  * @payload: for a hand-written probe, in place of @layout
  */
@@ -100,6 +102,7 @@ struct tp_definition {
 	const char *name;
 	const struct trace_event_fields *layout;
 	const char *format;
+	const struct module *arriving;
 	bool is_packed;
 	const struct ctf_type *payload;
 };

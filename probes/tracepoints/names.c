@@ -13,6 +13,7 @@
 /* clang-format off */
 #define LABEL(label, value) { label, value, value }
 #define LABELS(list) .labels = list, .nr_labels = ARRAY_SIZE(list)
+#define PLAIN(events, field) { events, field, .is_plain = true }
 #define PREFIXED(prefix, kernel) { kernel, prefix kernel }
 
 #define SOFTIRQ(name) LABEL(#name, name##_SOFTIRQ)
@@ -229,6 +230,11 @@ static const struct tp_rename kvm_renames[] = {
 };
 
 static const struct tp_rule kvm_rules[] = {
+	PLAIN("kvm_ack_irq", "irqchip"),
+	PLAIN("kvm_exit", "exit_reason"),
+	PLAIN("kvm_fpu", "load"),
+	PLAIN("kvm_mmio", "type"),
+	PLAIN("kvm_userspace_exit", "reason"),
 	{ "kvm_mmio", "val", .op = TP_LEADING_BYTES, .length = "len" },
 	{ "*", "address", .is_hex = true },
 	{}
@@ -327,6 +333,13 @@ static const struct tp_rule sched_rules[] = {
 	{}
 };
 
+static const struct tp_rule scsi_rules[] = {
+	PLAIN("scsi_dispatch_cmd_*", "opcode"),
+	PLAIN("scsi_dispatch_cmd_*", "prot_op"),
+	PLAIN("scsi_dispatch_cmd_*", "rtn"),
+	{}
+};
+
 static const struct tp_rename skb_renames[] = {
 	{ "consume_skb", "skb_consume" },
 	{ "kfree_skb", "skb_kfree" },
@@ -335,6 +348,17 @@ static const struct tp_rename skb_renames[] = {
 
 static const struct tp_rule skb_rules[] = {
 	{ "kfree_skb", "reason", LABELS(skb_drops) },
+	{}
+};
+
+static const struct tp_rule sock_rules[] = {
+	PLAIN("sock_exceed_buf_limit", "kind"),
+	{}
+};
+
+static const struct tp_rule sunrpc_rules[] = {
+	PLAIN("rpc_task_*", "flags"),
+	PLAIN("rpc_task_*", "runstate"),
 	{}
 };
 
@@ -352,6 +376,7 @@ static const struct tp_rename timer_renames[] = {
 
 static const struct tp_rule timer_rules[] = {
 	{ "hrtimer_*", "mode", LABELS(hrtimer_modes) },
+	PLAIN("hrtimer_*", "clockid"),
 	{}
 };
 
@@ -369,6 +394,9 @@ static const struct tp_rename vmscan_renames[] = {
 
 static const struct tp_rule vmscan_rules[] = {
 	{ "mm_vmscan_lru_isolate", "highest_zoneidx", "classzone_idx" },
+	PLAIN("*", "gfp_flags"),
+	PLAIN("*", "lru"),
+	PLAIN("*", "reclaim_flags"),
 	{ "*", "nr_activate0", "nr_activate_anon" },
 	{ "*", "nr_activate1", "nr_activate_file" },
 	{ "*", "pfn", .is_hex = true },
@@ -386,6 +414,8 @@ static const struct tp_rename writeback_renames[] = {
 static const struct tp_rule writeback_rules[] = {
 	{ "balance_dirty_pages", "wb_setpoint", "bdi_setpoint" },
 	{ "balance_dirty_pages", "wb_dirty", "bdi_dirty" },
+	PLAIN("*", "flags"),
+	PLAIN("*", "state"),
 	{}
 };
 
@@ -411,7 +441,10 @@ static const struct tp_system systems[] = {
 	{ "rcu", .rules = rcu_rules },
 	{ "regmap", regmap_renames },
 	{ "sched", .rules = sched_rules },
+	{ "scsi", .rules = scsi_rules },
 	{ "skb", skb_renames, skb_rules },
+	{ "sock", .rules = sock_rules },
+	{ "sunrpc", .rules = sunrpc_rules },
 	{ "timer", timer_renames, timer_rules },
 	{ "udp", .rules = udp_rules },
 	{ "vmscan", vmscan_renames, vmscan_rules },

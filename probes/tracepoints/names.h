@@ -12,6 +12,7 @@
  * @name: ours, or NULL for the same
  * @op: an enum tp_op. With TP_COPY, the field's type decides
  * @is_hex: for an integer
+ * @is_plain: an integer stays one, whatever symbols the print format has for it
  * @labels: makes an integer an enumeration
  * @nr_labels: in @labels
  * @length: TP_LEADING_BYTES: the earlier field that counts them
@@ -24,6 +25,7 @@ struct tp_rule {
 	const char *name;
 	u8 op;
 	bool is_hex;
+	bool is_plain;
 	const struct ctf_mapping *labels;
 	u32 nr_labels;
 	const char *length;

@@ -6,6 +6,7 @@
 #include "probes/sources.h"
 #include "probes/tracepoints/carrier.h"
 #include "probes/tracepoints/compiled/unit.h"
+#include "probes/tracepoints/labels.h"
 #include "src/compat/preempt.h"
 
 /*
@@ -17,6 +18,9 @@ static LIST_HEAD(present);
 static LIST_HEAD(departed);
 
 static bool has_run_time_route;
+
+/* Until then, the notifier hears of modules that may be past their start. */
+static bool knows_loaded_modules;
 
 static int attach_compiled(struct ktrail_event *base)
 {
@@ -74,15 +78,32 @@ static int offer(struct tp_event *event)
 	return error;
 }
 
-static int add_compiled(const struct tp_definition *definition, void *probe)
+/* The kernel's own text, since only that has the values of enumerators. */
+static const char *builtin_format(const char *system,
+				  const struct tracepoint *tracepoint)
+{
+	struct trace_event_file *file =
+		trace_get_event_file(NULL, system, tracepoint->name);
+	const char *format = NULL;
+
+	if (IS_ERR(file))
+		return NULL;
+	if (file->event_call->tp == tracepoint)
+		format = file->event_call->print_fmt;
+	trace_put_event_file(file);
+	return format;
+}
+
+static int add_compiled(struct tp_definition definition, void *probe)
 {
 	struct tracepoint *tracepoint;
 	struct tp_event *event;
 
-	tracepoint = ktrail_find_tracepoint(definition->name);
+	tracepoint = ktrail_find_tracepoint(definition.name);
 	if (!tracepoint || is_served(tracepoint))
 		return 0;
-	event = find_or_describe(definition);
+	definition.format = builtin_format(definition.system, tracepoint);
+	event = find_or_describe(&definition);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	event->tracepoint = tracepoint;
@@ -100,6 +121,7 @@ static int add_carried(const struct trace_event_call *call,
 		.name = call->tp->name,
 		.layout = call->class->fields_array,
 		.format = call->print_fmt,
+		.arriving = READ_ONCE(knows_loaded_modules) ? module : NULL,
 	};
 	struct tp_event *event = find_or_describe(&definition);
 
@@ -118,7 +140,7 @@ static void report(const char *name, int error)
 
 void ktrail_tp_add_compiled(const struct tp_definition *definition, void *probe)
 {
-	report(definition->name, add_compiled(definition, probe));
+	report(definition->name, add_compiled(*definition, probe));
 }
 
 static int add_builtin(struct trace_event_call *call)
@@ -182,6 +204,7 @@ static void free_events(void)
 	withdraw_module(NULL);
 	list_for_each_entry_safe(event, next, &departed, node)
 		ktrail_tp_free(event);
+	ktrail_tp_free_labels();
 }
 
 static int start_run_time_route(void)
@@ -198,6 +221,7 @@ static int start_run_time_route(void)
 	if (error)
 		ktrail_tp_carrier_exit();
 	has_run_time_route = !error;
+	WRITE_ONCE(knows_loaded_modules, true);
 	return error;
 }
 

@@ -5,6 +5,7 @@ import re
 from types import SimpleNamespace
 
 import pytest
+from bt2 import field_class
 
 from harness import catalogue
 
@@ -87,6 +88,35 @@ def test_enumerations_have_lttngs_labels(everything):
         for name in path:
             kind = kind[name].field_class
         assert sorted(catalogue.labels(kind)) == sorted(wanted), place
+
+
+@pytest.mark.parametrize(
+    ("event", "field", "label"),
+    [
+        pytest.param("kmem_kmalloc", "gfp_flags", "GFP_KERNEL=3264", id="compiled"),
+        pytest.param("inet_sock_set_state", "newstate", "TCP_LISTEN=10", id="run-time"),
+        pytest.param("ext4_fallocate_enter", "mode", "PUNCH_HOLE=2", id="module"),
+    ],
+)
+def test_print_formats_give_labels(everything, event, field, label):
+    assert label in catalogue.labels(everything.trace.classes[event][field].field_class)
+
+
+def test_lttngs_plain_integers_get_no_labels(everything):
+    labelled = {
+        (event, name)
+        for event, payload in everything.trace.classes.items()
+        for name, member in (payload or {}).items()
+        if isinstance(member.field_class, field_class._EnumerationFieldClassConst)
+    }
+    plain = {
+        (event, field.partition(":")[0])
+        for event, fields in catalogue.load("events.tsv").items()
+        for field in fields
+        if re.match(r"\w+:[su]\d", field)
+    }
+    assert len(labelled) > 300
+    assert labelled & plain == set()
 
 
 def test_viewers_find_events_that_a_guest_cannot_cause(everything, kernel):

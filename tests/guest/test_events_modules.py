@@ -51,6 +51,15 @@ def test_every_kind_of_field(guest, sample):
     if "sample_relative" in guest.run("ls /sys/kernel/tracing/events/sample"):
         having(trace, "sample_relative", values=[513], after=1)
 
+    having(trace, "sample_symbols", state=-2, flags=4)
+    symbols = trace.classes["sample_symbols"]
+    assert catalogue.fields(symbols) == [
+        *["state:enum(s32)", "flags:enum(u8)"],
+        *["unresolved:s32", "masked:s32", "conditional:s32", "twice:s32"],
+    ]
+    assert set(catalogue.labels(symbols["state"].field_class)) == {"busy=7", '"broken"=-2'}
+    assert set(catalogue.labels(symbols["flags"].field_class)) == {"A=1", "C=4"}
+
 
 def test_no_stale_byte_reaches_the_trace(guest, sample):
     guest.run(f"insmod {sample}")

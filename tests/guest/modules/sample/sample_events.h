@@ -8,6 +8,14 @@
 #include <linux/tracepoint.h>
 #include <linux/uuid.h>
 
+#ifndef TRACE_HEADER_MULTI_READ
+enum {
+	SAMPLE_IDLE,
+	SAMPLE_BUSY = 7,
+	SAMPLE_BROKEN = -2
+};
+#endif
+
 /* clang-format off */
 TRACE_EVENT(sample_number,
 	TP_PROTO(int number),
@@ -60,6 +68,36 @@ TRACE_EVENT(sample_kinds,
 	),
 	TP_printk("%s %pM %pU %s", __get_str(text), __entry->mac, __entry->volume,
 		  __print_hex(__get_dynamic_array(blob), 3))
+);
+
+TRACE_DEFINE_ENUM(SAMPLE_BUSY);
+TRACE_DEFINE_ENUM(SAMPLE_BROKEN);
+
+/* Only the first two fields have symbols that are certain. */
+TRACE_EVENT(sample_symbols,
+	TP_PROTO(int state),
+	TP_ARGS(state),
+	TP_STRUCT__entry(
+		__field(int, state)
+		__field(u8, flags)
+		__field(int, unresolved)
+		__field(int, masked)
+		__field(int, conditional)
+		__field(int, twice)
+	),
+	TP_fast_assign(
+		__entry->state = state;
+		__entry->flags = 4;
+	),
+	TP_printk("%s %s %s %s %s %s %s",
+		  __print_symbolic(__entry->state, { SAMPLE_BUSY, "busy" },
+				   { SAMPLE_BROKEN, "\"broken\"" }),
+		  __print_flags(__entry->flags, "|", { BIT(0), "A" }, { BIT(2), "C" }),
+		  __print_symbolic(__entry->unresolved, { 1, "one" }, { SAMPLE_IDLE, "idle" }),
+		  __print_symbolic(__entry->masked & 3, { 1, "one" }),
+		  __entry->flags ? __print_symbolic(__entry->conditional, { 1, "one" }) : "",
+		  __print_symbolic(__entry->twice, { 1, "one" }),
+		  __print_symbolic(__entry->twice, { 1, "first" }))
 );
 
 /* With @set false, the record holds whatever its buffer held. */

@@ -1,0 +1,188 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "lib/format/symbols.h"
+
+/* Returns the closing quote of the literal at @text, or the end of the text. */
+static const char *literal_end(const char *text)
+{
+	char quote = *text++;
+
+	for (; *text && *text != quote; text++)
+		if (*text == '\\' && text[1])
+			text++;
+	return text;
+}
+
+/* Returns the comma that ends the argument at @text, or the end of the text. */
+static const char *argument_end(const char *text, size_t *nr_braces)
+{
+	int depth = 0;
+
+	for (*nr_braces = 0; *text && (depth || *text != ','); text++) {
+		if (*text == '"' || *text == '\'') {
+			text = literal_end(text);
+			if (!*text)
+				break;
+		}
+		depth += (*text == '(') - (*text == ')');
+		*nr_braces += *text == '{';
+	}
+	return text;
+}
+
+/* Reads "REC->name", with any parentheses and the cast that printing implies. */
+static bool read_field(struct format_reader *reader, const char **name,
+		       size_t *length)
+{
+	unsigned int depth = 0;
+
+	while (format_accept(reader, "(")) {
+		if (!format_accept(reader, "unsigned long"))
+			depth++;
+		else if (!format_accept(reader, ")"))
+			return false;
+	}
+	if (!format_accept(reader, "REC") || !format_accept(reader, "->"))
+		return false;
+	*name = reader->at;
+	*length = format_word_length(reader->at);
+	reader->at += *length;
+	for (; depth; depth--)
+		if (!format_accept(reader, ")"))
+			return false;
+	return *length;
+}
+
+/* Adjacent literals are one. Writes the text, if @to is not NULL. */
+static bool read_text(struct format_reader *reader, char *to)
+{
+	bool has_literal = false;
+
+	for (; format_accept(reader, "\""); reader->at++) {
+		for (; *reader->at != '"'; reader->at++) {
+			/* Only the escapes that stand for their own character. */
+			if (*reader->at == '\\' && *++reader->at != '"' &&
+			    *reader->at != '\\' && *reader->at != '\'')
+				return false;
+			if (!*reader->at)
+				return false;
+			if (to)
+				*to++ = *reader->at;
+		}
+		has_literal = true;
+	}
+	if (to)
+		*to = '\0';
+	return has_literal;
+}
+
+/* Reads a call up to its first entry. */
+static bool read_call(struct format_reader *reader, struct format_table *table)
+{
+	table->is_flags = format_accept(reader, "__print_flags") ||
+			  format_accept(reader, "__print_flags_u64");
+	if (!table->is_flags && !format_accept(reader, "__print_symbolic") &&
+	    !format_accept(reader, "__print_symbolic_u64"))
+		return false;
+	if (!format_accept(reader, "(") ||
+	    !read_field(reader, &table->field, &table->field_length) ||
+	    !format_accept(reader, ","))
+		return false;
+	return !table->is_flags ||
+	       (read_text(reader, NULL) && format_accept(reader, ","));
+}
+
+/* The one condition allowed is that of "REC->gfp ? __print_flags(REC->gfp". */
+static bool read_guarded_call(struct format_reader *reader,
+			      struct format_table *table)
+{
+	const char *guard;
+	size_t length;
+
+	if (read_call(reader, table))
+		return true;
+	return read_field(reader, &guard, &length) &&
+	       format_accept(reader, "?") && read_call(reader, table) &&
+	       table->is_flags && table->field_length == length &&
+	       !memcmp(table->field, guard, length);
+}
+
+bool format_next_table(const char **format, struct format_table *table)
+{
+	while (**format) {
+		struct format_reader reader = { .at = *format };
+		const char *end = argument_end(*format, &table->max_count);
+
+		*format = *end ? end + 1 : end;
+		if (table->max_count && read_guarded_call(&reader, table) &&
+		    reader.at < end) {
+			table->entries = reader.at;
+			table->size = end - reader.at;
+			return true;
+		}
+	}
+	return false;
+}
+
+static bool accept_null(struct format_reader *reader)
+{
+	return format_accept(reader, "((void *)0)") ||
+	       format_accept(reader, "NULL") || format_accept(reader, "0");
+}
+
+/* The kernel extends a field to a long, and compares that with the entry. */
+static bool can_hold(const struct ctf_type *integer, u64 value)
+{
+	unsigned int spare = 64 - integer->bits;
+
+	if (integer->is_signed)
+		return (s64)(value << spare) >> spare == (s64)value;
+	return value << spare >> spare == value;
+}
+
+static bool is_listed(const struct ctf_mapping *mappings, size_t count,
+		      s64 value)
+{
+	while (count--)
+		if (mappings[count].first == value)
+			return true;
+	return false;
+}
+
+size_t format_read_table(const struct format_table *table,
+			 struct format_reader reader,
+			 const struct ctf_type *integer,
+			 struct ctf_mapping *mappings, char *text)
+{
+	size_t count = 0;
+	u64 value;
+
+	reader.at = table->entries;
+	while (!format_accept(&reader, ")")) {
+		if (!format_accept(&reader, "{"))
+			return 0;
+		/* The kernel stops at the first entry that has no label. */
+		if (format_accept(&reader, "}"))
+			break;
+		if (!format_constant(&reader, &value) ||
+		    !format_accept(&reader, ","))
+			return 0;
+		if (accept_null(&reader))
+			return format_accept(&reader, "}") ? count : 0;
+		if (!read_text(&reader, text))
+			return 0;
+		format_accept(&reader, ",");
+		if (!format_accept(&reader, "}"))
+			return 0;
+		format_accept(&reader, ",");
+
+		/* It prints the first label of a value, and no flag for 0. */
+		if (*text && can_hold(integer, value) &&
+		    (value || !table->is_flags) &&
+		    !is_listed(mappings, count, value)) {
+			mappings[count++] =
+				(struct ctf_mapping){ text, value, value };
+			text += strlen(text) + 1;
+		}
+	}
+	return count;
+}
