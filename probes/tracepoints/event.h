@@ -6,6 +6,7 @@
 #ifndef KTRAIL_TRACEPOINTS_EVENT_H
 #define KTRAIL_TRACEPOINTS_EVENT_H
 
+#include <ktrail/clear_text.h>
 #include <ktrail/source.h>
 #include <linux/sched/prio.h>
 #include <linux/trace_events.h>
@@ -125,44 +126,6 @@ void ktrail_tp_record(struct tp_event *event, const void *record, size_t size);
 
 /* Ends a staged hit, whose record lies there. */
 void ktrail_tp_submit(struct tp_event *event, void *record, size_t size);
-
-/* Clears eight bytes of @text from their first NUL on. Was there one? */
-static __always_inline bool tp_clear_word_after_nul(char *text)
-{
-	const u64 ones = 0x0101010101010101;
-	u64 word, nuls;
-	__le64 bytes;
-
-	__builtin_memcpy(&bytes, text, sizeof(bytes));
-	word = le64_to_cpu(bytes);
-	/* The lowest bit set, if any, is the top bit of the first NUL. */
-	nuls = (word - ones) & ~word & (ones << 7);
-	if (!nuls)
-		return false;
-	bytes = cpu_to_le64(word & (nuls ^ (nuls - 1)));
-	__builtin_memcpy(text, &bytes, sizeof(bytes));
-	return true;
-}
-
-/* Clears @text from its first NUL on. For a task's name, this has no loop. */
-static __always_inline void tp_clear_after_nul(char *text, size_t size)
-{
-	bool has_ended = false;
-	size_t at;
-
-#pragma GCC unroll 2
-	for (at = 0; at + sizeof(u64) <= size; at += sizeof(u64)) {
-		if (has_ended)
-			__builtin_memset(text + at, 0, sizeof(u64));
-		else
-			has_ended = tp_clear_word_after_nul(text + at);
-	}
-	for (; at < size; at++) {
-		if (has_ended)
-			text[at] = '\0';
-		has_ended = !text[at];
-	}
-}
 
 static __always_inline void tp_rebase_priority(void *field)
 {

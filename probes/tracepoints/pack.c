@@ -161,7 +161,7 @@ static __always_inline bool take_step(struct packer *packer,
 		break;
 	case TP_TEXT:
 		put(packer, field, step->size);
-		tp_clear_after_nul(out, step->size);
+		ktrail_clear_after_nul(out, step->size);
 		break;
 	case TP_PRIORITY:
 		put(packer, field, sizeof(int));

@@ -28,7 +28,7 @@ static u32 *put_name_and_tid(u32 *out, const struct task_struct *task)
 {
 	BUILD_BUG_ON(TASK_COMM_LEN % sizeof(*out));
 	memcpy(out, task->comm, TASK_COMM_LEN);
-	tp_clear_after_nul((char *)out, TASK_COMM_LEN);
+	ktrail_clear_after_nul((char *)out, TASK_COMM_LEN);
 	out += TASK_COMM_LEN / sizeof(*out);
 	*out++ = task->pid;
 	return out;

@@ -99,7 +99,7 @@
 #define __field(type, item)
 #define __array(type, item, count) \
 	if (__builtin_types_compatible_p(type, char)) \
-		tp_clear_after_nul((char *)record + offsetof(typeof(*record), item), count);
+		ktrail_clear_after_nul((char *)record + offsetof(typeof(*record), item), count);
 #define __dynamic_array(type, item, count)
 #define __string(item, source)
 #define TP_CLASS(class, proto, fields, assign) \
