@@ -5,28 +5,6 @@
 #include <linux/topology.h>
 
 #include "lib/ring/reader.h"
-#include "src/compat/irq_work.h"
-
-static void wake_readers(struct work_struct *work)
-{
-	wake_up_all(&container_of(work, struct buffer, wake_work)->readers);
-}
-
-/*
- * A real interrupt even on PREEMPT_RT, where waking may sleep. The irq_work
- * thread is no way round that: it is parked while its CPU still records, and
- * work left with it would stay busy until the CPU came back.
- */
-static void on_wake_interrupt(struct irq_work *work)
-{
-	struct buffer *buffer =
-		container_of(work, struct buffer, wake_interrupt);
-
-	if (IS_ENABLED(CONFIG_PREEMPT_RT))
-		schedule_work(&buffer->wake_work);
-	else
-		wake_readers(&buffer->wake_work);
-}
 
 /* In a writer's context, which may hold any lock, or be an NMI. */
 static void packet_closed(struct ring *ring)
@@ -35,12 +13,10 @@ static void packet_closed(struct ring *ring)
 
 	/*
 	 * The swap that closed the packet is a full barrier, and pairs with the
-	 * one in stream_poll(). A dying CPU would never run the work; its
-	 * reader is woken once it is dead.
+	 * one in stream_poll().
 	 */
-	if (waitqueue_active(&buffer->readers) &&
-	    cpu_online(smp_processor_id()))
-		irq_work_queue(&buffer->wake_interrupt);
+	if (waitqueue_active(&buffer->readers.queue))
+		waker_wake_soon(&buffer->readers);
 }
 
 struct buffer *buffer_create(const struct ring_config *config)
@@ -66,9 +42,7 @@ struct buffer *buffer_create(const struct ring_config *config)
 
 	kref_init(&buffer->kref);
 	mutex_init(&buffer->lock);
-	init_waitqueue_head(&buffer->readers);
-	buffer->wake_interrupt = IRQ_WORK_INIT_HARD(on_wake_interrupt);
-	INIT_WORK(&buffer->wake_work, wake_readers);
+	waker_init(&buffer->readers);
 	buffer->ring =
 		ring_init(buffer->region.base, config, packet_closed, buffer);
 
@@ -115,7 +89,7 @@ void buffer_flush(struct buffer *buffer)
 	mutex_unlock(&buffer->lock);
 
 	if (ring_has_packet(buffer->ring))
-		wake_up_all(&buffer->readers);
+		wake_up_all(&buffer->readers.queue);
 }
 
 void buffer_flush_or_add_empty(struct buffer *buffer)
@@ -123,16 +97,15 @@ void buffer_flush_or_add_empty(struct buffer *buffer)
 	mutex_lock(&buffer->lock);
 	ring_flush_or_add_empty(buffer->ring);
 	mutex_unlock(&buffer->lock);
-	wake_up_all(&buffer->readers);
+	wake_up_all(&buffer->readers.queue);
 }
 
 void buffer_finalize(struct buffer *buffer)
 {
-	irq_work_sync(&buffer->wake_interrupt);
-	cancel_work_sync(&buffer->wake_work);
+	waker_sync(&buffer->readers);
 	region_unmark(&buffer->region);
 
 	/* Pairs with stream_poll(): who sees this sees the last packet. */
 	smp_store_release(&buffer->is_final, true);
-	wake_up_all(&buffer->readers);
+	wake_up_all(&buffer->readers.queue);
 }

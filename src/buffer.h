@@ -3,14 +3,12 @@
 #ifndef KTRAIL_BUFFER_H
 #define KTRAIL_BUFFER_H
 
-#include <linux/irq_work.h>
 #include <linux/kref.h>
 #include <linux/mutex.h>
-#include <linux/wait.h>
-#include <linux/workqueue.h>
 
 #include "lib/ring/ring.h"
 #include "src/region.h"
+#include "src/waker.h"
 
 /**
  * struct buffer - a ring and the way to its reader
@@ -19,8 +17,6 @@
  * @ring: in @region
  * @region: its memory
  * @readers: woken when a packet closes, and at the end
- * @wake_interrupt: lets a writer, in any context, wake @readers
- * @wake_work: a further step on that way, on PREEMPT_RT
  * @is_open: 1 while a stream has it
  * @reported: the count of discarded events in the last packet consumed
  * @is_streamed: a consumer has waited for its packets, as none does for snapshots
@@ -31,9 +27,7 @@ struct buffer {
 	struct mutex lock;
 	struct ring *ring;
 	struct region region;
-	wait_queue_head_t readers;
-	struct irq_work wake_interrupt;
-	struct work_struct wake_work;
+	struct waker readers;
 	atomic_t is_open;
 	u64 reported;
 	bool is_streamed;

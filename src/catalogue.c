@@ -29,20 +29,54 @@ static bool is_recordable(const struct ktrail_event *event)
 	return false;
 }
 
-int ktrail_event_add(struct ktrail_event *event)
+void catalogue_give_serial(struct ktrail_event *event)
 {
-	static unsigned long last_serial;
+	static atomic_long_t last_serial;
+
+	if (!event->serial)
+		event->serial = atomic_long_inc_return(&last_serial);
+}
+
+static bool is_taken(const char *name)
+{
+	const struct ktrail_event *event;
+
+	list_for_each_entry(event, &ktrail_catalogue, node) {
+		if (event->kind == KTRAIL_TRACEPOINT &&
+		    (!strcmp(name, event->name) ||
+		     (event->alias && !strcmp(name, event->alias))))
+			return true;
+	}
+	return false;
+}
+
+static int add_event(struct ktrail_event *event, bool is_unique)
+{
+	int error = 0;
 
 	if (!is_recordable(event))
 		return -EINVAL;
 
 	mutex_lock(&ktrail_lock);
-	if (!event->serial)
-		event->serial = ++last_serial;
-	list_add_tail(&event->node, &ktrail_catalogue);
-	route_event_added(event);
+	if (is_unique && is_taken(event->name)) {
+		error = -EEXIST;
+	} else {
+		catalogue_give_serial(event);
+		list_add_tail(&event->node, &ktrail_catalogue);
+		route_event_added(event);
+	}
 	mutex_unlock(&ktrail_lock);
-	return 0;
+	return error;
+}
+
+int ktrail_event_add_unique(struct ktrail_event *event)
+{
+	return add_event(event, true);
+}
+
+int ktrail_event_add(struct ktrail_event *event)
+{
+	return add_event(event, false);
 }
 EXPORT_SYMBOL_GPL(ktrail_event_add);
 

@@ -8,7 +8,7 @@
 #include <ktrail/source.h>
 
 /*
- * Covers the catalogue, sessions, channels, rules and sinks. The event path
+ * Covers the catalogue, sessions, targets, rules and sinks. The event path
  * and streams never take it. The order of locks is:
  *
  *   the kernel's module notifiers -> ktrail_lock -> CPU hotplug
@@ -18,6 +18,9 @@ extern struct mutex ktrail_lock;
 
 /* Of struct ktrail_event, in the order of their arrival. */
 extern struct list_head ktrail_catalogue;
+
+/* The number by which targets know an event, listed or not. It is never reused. */
+void catalogue_give_serial(struct ktrail_event *event);
 
 /* Both return a descriptor that reads as lttng's list, or an error. */
 int catalogue_list_tracepoints(void);

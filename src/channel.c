@@ -3,6 +3,7 @@
 
 #include <linux/poll.h>
 #include <linux/slab.h>
+#include <linux/uaccess.h>
 
 #include "src/catalogue.h"
 #include "src/request.h"
@@ -18,20 +19,33 @@ static int open_next_stream(struct channel *channel)
 	/* Two of the daemon's threads may be at this. */
 	do {
 		buffer = buffer_set_find_unopened(&channel->buffers);
-		fd = buffer ? data_stream_open(buffer,
-					       channel->session->metadata) :
+		fd = buffer ? data_stream_open(
+				      buffer,
+				      channel->target.session->metadata) :
 			      -ENOENT;
 	} while (fd == -EBUSY);
 
 	return fd;
 }
 
-static int set_enabled(struct channel *channel, bool enable)
+static int add_rule(struct channel *channel, const void __user *from)
 {
-	int error;
+	struct ktrail_abi_event description;
+
+	if (copy_from_user(&description, from, sizeof(description)))
+		return -EFAULT;
+
+	kref_get(&channel->target.session->kref);
+	return rule_open(&channel->target, &description, NULL);
+}
+
+static int add_context(struct channel *channel, const void __user *from)
+{
+	int error = -EPERM;
 
 	mutex_lock(&ktrail_lock);
-	error = route_switch(channel, &channel->is_enabled, enable, NULL);
+	if (!channel->target.session->has_started)
+		error = context_set_add(&channel->contexts, from);
 	mutex_unlock(&ktrail_lock);
 	return error;
 }
@@ -45,13 +59,13 @@ static long channel_ioctl(struct file *file, unsigned int request,
 	case KTRAIL_STREAM:
 		return open_next_stream(channel);
 	case KTRAIL_EVENT:
-		return rule_open(channel, (const void __user *)argument);
+		return add_rule(channel, (const void __user *)argument);
 	case KTRAIL_ENABLE:
-		return set_enabled(channel, true);
 	case KTRAIL_DISABLE:
-		return set_enabled(channel, false);
+		return route_set_enabled(&channel->target,
+					 request == KTRAIL_ENABLE);
 	case KTRAIL_CONTEXT:
-		return request_unsupported("context fields");
+		return add_context(channel, (const void __user *)argument);
 	default:
 		return -ENOTTY;
 	}
@@ -71,7 +85,7 @@ static int channel_release(struct inode *inode, struct file *file)
 {
 	struct channel *channel = file->private_data;
 
-	session_put(channel->session);
+	session_put(channel->target.session);
 	return 0;
 }
 
@@ -83,12 +97,107 @@ static const struct file_operations channel_fops = {
 	.release = channel_release,
 };
 
-void channel_destroy(struct channel *channel)
+static struct channel *to_channel(struct target *target)
 {
-	route_free_sinks(channel);
+	return container_of(target, struct channel, target);
+}
+
+/* The declaration is in the metadata before any event can have its id. */
+static int prepare_sink(struct sink *sink)
+{
+	struct channel *channel = to_channel(sink->target);
+	const struct context_set *contexts = &channel->contexts;
+	int error;
+
+	sink->slots = channel->buffers.slots;
+	ctf_event_header_init(&sink->header, channel->header_form,
+			      channel->next_event_id);
+	sink->room = ring_payload_max(channel->buffers.config.slot_size,
+				      &sink->header) -
+		     contexts->max_size;
+
+	sink->contexts = contexts->max_size ? contexts : NULL;
+	if (!contexts->is_variable)
+		sink->unfiltered_way = sink->contexts ? SINK_WITH_CONTEXTS :
+							SINK_PLAIN;
+
+	error = metadata_declare_event(sink->session->metadata,
+				       channel->buffers.config.stream_id,
+				       sink->header.id, sink->event->name,
+				       &sink->event->payload);
+	channel->next_event_id += !error;
+	return error;
+}
+
+/* Events that come later and find no short id take extended headers. */
+static enum ctf_header_form choose_header_form(struct channel *channel)
+{
+	struct ktrail_event *wanted[CTF_COMPACT_ESCAPE - 1];
+	size_t i, nr_wanted = 0;
+	struct rule *rule;
+
+	list_for_each_entry(rule, &channel->target.rules, node) {
+		struct ktrail_event *event = NULL;
+
+		while (rule->is_enabled &&
+		       (event = rule_next_match(rule, event))) {
+			for (i = 0; i < nr_wanted && wanted[i] != event; i++)
+				;
+			if (i == ARRAY_SIZE(wanted))
+				return CTF_HEADER_LARGE;
+			if (i == nr_wanted)
+				wanted[nr_wanted++] = event;
+		}
+		cond_resched();
+	}
+	return CTF_HEADER_COMPACT;
+}
+
+static int declare_stream(struct target *target)
+{
+	struct channel *channel = to_channel(target);
+	const struct context_set *contexts = &channel->contexts;
+	int error;
+
+	if (channel->is_declared)
+		return 0;
+
+	channel->header_form = choose_header_form(channel);
+	error = metadata_declare_stream(
+		target->session->metadata, channel->buffers.config.stream_id,
+		channel->header_form,
+		contexts->max_size ? &contexts->type : NULL);
+	channel->is_declared = !error;
+	return error;
+}
+
+static void on_start(struct target *target)
+{
+	buffer_set_started(&to_channel(target)->buffers);
+}
+
+static void on_stop(struct target *target)
+{
+	buffer_set_stopped(&to_channel(target)->buffers);
+}
+
+static void destroy_channel(struct target *target)
+{
+	struct channel *channel = to_channel(target);
+
+	context_set_destroy(&channel->contexts);
 	buffer_set_destroy(&channel->buffers);
 	kfree(channel);
 }
+
+static const struct target_ops channel_ops = {
+	.prepare_sink = prepare_sink,
+	.declare = declare_stream,
+	.started = on_start,
+	.stopped = on_stop,
+	.destroy = destroy_channel,
+	.put = session_put_target,
+};
 
 /* The read timer needs nothing: a reader is woken as soon as a packet closes. */
 static struct channel *create_channel(struct ktrail_session *session,
@@ -126,11 +235,8 @@ static struct channel *create_channel(struct ktrail_session *session,
 		return ERR_PTR(error);
 	}
 
-	channel->session = session;
-	channel->is_enabled = true;
-	INIT_LIST_HEAD(&channel->rules);
-	INIT_LIST_HEAD(&channel->routed_node);
-	xa_init(&channel->sinks);
+	target_init(&channel->target, &channel_ops, session);
+	channel->target.is_enabled = true;
 	return channel;
 }
 
@@ -149,11 +255,11 @@ int channel_open(struct ktrail_session *session,
 	if (!session->has_started)
 		fd = request_new_fd("[ktrail channel]", &channel_fops, channel);
 	if (fd >= 0)
-		list_add_tail(&channel->session_node, &session->channels);
+		list_add_tail(&channel->target.session_node, &session->targets);
 	mutex_unlock(&ktrail_lock);
 
 	if (fd < 0) {
-		channel_destroy(channel);
+		destroy_channel(&channel->target);
 		session_put(session);
 	}
 	return fd;

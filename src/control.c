@@ -6,15 +6,11 @@
 
 #include "src/catalogue.h"
 #include "src/identity.h"
+#include "src/notifier.h"
 #include "src/request.h"
 #include "src/session.h"
 
 static struct proc_dir_entry *control_file;
-
-static int put_reply(unsigned long to, const void *reply, size_t size)
-{
-	return copy_to_user((void __user *)to, reply, size) ? -EFAULT : 0;
-}
 
 static long control_ioctl(struct file *file, unsigned int request,
 			  unsigned long argument)
@@ -23,14 +19,15 @@ static long control_ioctl(struct file *file, unsigned int request,
 		TRACER_MAJOR, TRACER_MINOR, TRACER_PATCHLEVEL
 	};
 	static const struct ktrail_abi_version abi = { ABI_MAJOR, ABI_MINOR };
+	void __user *reply = (void __user *)argument;
 
 	switch (request) {
 	case KTRAIL_SESSION:
 		return session_open();
 	case KTRAIL_TRACER_VERSION:
-		return put_reply(argument, &tracer, sizeof(tracer));
+		return request_reply(reply, &tracer, sizeof(tracer));
 	case KTRAIL_ABI_VERSION:
-		return put_reply(argument, &abi, sizeof(abi));
+		return request_reply(reply, &abi, sizeof(abi));
 	case KTRAIL_TRACEPOINT_LIST:
 		return catalogue_list_tracepoints();
 	case KTRAIL_SYSCALL_LIST:
@@ -39,8 +36,7 @@ static long control_ioctl(struct file *file, unsigned int request,
 		synchronize_rcu();
 		return 0;
 	case KTRAIL_NOTIFIER_GROUP:
-		/* Every daemon asks at its start, so this is not logged. */
-		return -ENOSYS;
+		return notifier_group_open();
 	default:
 		return -ENOTTY;
 	}

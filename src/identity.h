@@ -12,8 +12,8 @@
 #define TRACER_MINOR 13
 #define TRACER_PATCHLEVEL 0
 
-/* From 2.6 on, the session daemon would expect event notifiers. */
+/* The first with maps. */
 #define ABI_MAJOR 2
-#define ABI_MINOR 5
+#define ABI_MINOR 8
 
 #endif

@@ -8,6 +8,7 @@
 #include "src/buffer_set.h"
 #include "src/control.h"
 #include "src/host.h"
+#include "src/notifications.h"
 #include "src/record.h"
 
 static size_t nr_sources_started;
@@ -47,6 +48,9 @@ static int __init ktrail_init(void)
 	error = buffer_sets_init();
 	if (error)
 		goto undo_record;
+	error = notifications_init();
+	if (error)
+		goto undo_buffers;
 	error = start_sources();
 	if (error)
 		goto undo_sources;
@@ -57,6 +61,8 @@ static int __init ktrail_init(void)
 
 undo_sources:
 	stop_sources();
+	notifications_exit();
+undo_buffers:
 	buffer_sets_exit();
 undo_record:
 	record_exit();
@@ -67,7 +73,10 @@ undo_record:
 static void __exit ktrail_exit(void)
 {
 	control_exit();
+	/* Rules and bindings are freed by callbacks in this module. */
+	rcu_barrier();
 	stop_sources();
+	notifications_exit();
 	buffer_sets_exit();
 	record_exit();
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * The event path: from a source to the rings of the channels that want it.
+ * The event path: from a source to the targets that want it.
  *
  * It runs in any context, takes no lock and allocates nothing. Preemption is
  * off from enter() to leave(), which keeps a writer on its ring's CPU and makes
@@ -16,8 +16,8 @@
 
 #include "lib/ring/writer.h"
 #include "src/buffer_set.h"
-#include "src/routing.h"
 #include "src/session.h"
+#include "src/target.h"
 
 /*
  * Task, softirq, interrupt and NMI, and one more for a context that enters
@@ -25,10 +25,20 @@
  */
 #define MAX_DEPTH 5
 
+struct scratch {
+	u8 payload[KTRAIL_PAYLOAD_MAX];
+	u8 spare[HIT_SPARE_SIZE];
+};
+
+static_assert(CONTEXTS_MAX_SIZE <= HIT_SPARE_SIZE);
+
 static DEFINE_PER_CPU(unsigned int, depth);
 
-/* KTRAIL_PAYLOAD_MAX bytes for each depth. NULL if there was no memory. */
-static DEFINE_PER_CPU(void *, scratch);
+/* The preemption count of the hit at each depth. */
+static DEFINE_PER_CPU(unsigned int[MAX_DEPTH], preempt_counts);
+
+/* One for each depth. NULL if there was no memory. */
+static DEFINE_PER_CPU(struct scratch *, scratch);
 
 static enum cpuhp_state hotplug_state;
 
@@ -68,38 +78,64 @@ static __always_inline bool takes_hit(struct ktrail_session *session)
 	       takes_current_task(session);
 }
 
-static noinline void count_discarded(const struct sink *sink)
+/* Tells softirqs and interrupts from what they interrupt. */
+static unsigned int interrupt_level(unsigned int count)
 {
-	struct buffer_slot *slot = this_cpu_ptr(sink->slots);
-
-	if (!takes_hit(sink->session))
-		return;
-	if (slot->ring)
-		ring_count_discarded(slot->ring, 1);
-	else
-		local64_inc(&slot->missed);
+	/* Not NMIs, since a breakpoint's handler passes for one. */
+	return ((count & HARDIRQ_MASK) >> HARDIRQ_SHIFT) -
+	       ((count & NMI_MASK) >> NMI_SHIFT) + (count & SOFTIRQ_OFFSET);
 }
 
-/* NULL if the hit is not to be recorded here; it is then counted if need be. */
-static __always_inline struct ring *ring_of(const struct sink *sink)
+bool ktrail_is_own_call(void)
 {
-	struct ring *ring;
+	unsigned int hits = __this_cpu_read(depth);
 
-	if (!takes_hit(sink->session))
-		return NULL;
+	if (!hits || hits > MAX_DEPTH)
+		return hits;
+	return interrupt_level(__this_cpu_read(preempt_counts[hits - 1])) ==
+	       interrupt_level(preempt_count());
+}
 
-	ring = __this_cpu_read(sink->slots->ring);
-	if (unlikely(!ring))
-		count_discarded(sink);
-	return ring;
+static noinline void count_lost(const struct sink *sink, u64 hits)
+{
+	struct buffer_slot *slot;
+
+	if (!sink->slots) {
+		sink->target->ops->lose(sink, hits);
+		return;
+	}
+
+	slot = this_cpu_ptr(sink->slots);
+	if (slot->ring)
+		ring_count_discarded(slot->ring, hits);
+	else
+		local64_add(hits, &slot->missed);
+}
+
+/* Notifiers have no session, and take every task. */
+static __always_inline bool target_takes_hit(const struct sink *sink)
+{
+	return !sink->session || takes_hit(sink->session);
 }
 
 void ktrail_discard(struct ktrail_event *event)
 {
 	const struct sink *sink;
 
+	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
+		if (target_takes_hit(sink))
+			count_lost(sink, 1);
+	}
+	leave();
+}
+
+void ktrail_count_missed(struct ktrail_event *event, u64 hits)
+{
+	const struct sink *sink;
+
+	enter();
 	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node)
-		count_discarded(sink);
+		count_lost(sink, hits);
 	leave();
 }
 
@@ -111,13 +147,15 @@ void ktrail_abandon(void)
 static __always_inline void *stage(struct ktrail_event *event,
 				   unsigned int outer)
 {
-	void *areas = __this_cpu_read(scratch);
+	struct scratch *areas = __this_cpu_read(scratch);
 
-	if (likely(areas && outer < MAX_DEPTH && ktrail_event_wanted(event)))
-		return areas + outer * KTRAIL_PAYLOAD_MAX;
-
-	ktrail_discard(event);
-	return NULL;
+	if (unlikely(!areas || outer >= MAX_DEPTH ||
+		     !ktrail_event_wanted(event))) {
+		ktrail_discard(event);
+		return NULL;
+	}
+	__this_cpu_write(preempt_counts[outer], preempt_count());
+	return areas[outer].payload;
 }
 
 void *ktrail_stage(struct ktrail_event *event)
@@ -126,32 +164,107 @@ void *ktrail_stage(struct ktrail_event *event)
 }
 EXPORT_SYMBOL_GPL(ktrail_stage);
 
+/* Room in a channel's ring on this CPU, or a hit that is counted as lost. */
+static __always_inline struct ktrail_hit reserve(const struct sink *sink,
+						 size_t size)
+{
+	struct ktrail_hit hit = { .ring = __this_cpu_read(sink->slots->ring) };
+
+	if (likely(hit.ring))
+		hit.payload = ring_reserve(hit.ring, &sink->header, size);
+	else
+		count_lost(sink, 1);
+	return hit;
+}
+
+/* The same, after context fields of a fixed size. */
+static __always_inline struct ktrail_hit
+reserve_with_contexts(const struct sink *sink, const struct hit_site *site,
+		      size_t size)
+{
+	struct ktrail_hit hit = reserve(sink, sink->contexts->max_size + size);
+
+	if (likely(hit.payload))
+		hit.payload +=
+			context_set_write(sink->contexts, hit.payload, site);
+	return hit;
+}
+
+static __always_inline void fill_and_commit(struct ktrail_hit hit,
+					    const void *payload, size_t size)
+{
+	if (likely(hit.payload)) {
+		memcpy(hit.payload, payload, size);
+		ring_commit(hit.ring);
+	}
+}
+
+static noinline void record_staged(const struct sink *sink,
+				   const struct staged_hit *staged)
+{
+	const struct context_set *contexts = sink->contexts;
+	struct ktrail_hit hit;
+
+	if (!contexts) {
+		hit = reserve(sink, staged->size);
+	} else if (!contexts->is_variable) {
+		hit = reserve_with_contexts(sink, &staged->site, staged->size);
+	} else {
+		size_t size =
+			context_set_write(contexts, hit_spare(), &staged->site);
+
+		hit = reserve(sink, size + staged->size);
+		if (hit.payload)
+			hit.payload =
+				memcpy(hit.payload, hit_spare(), size) + size;
+	}
+	fill_and_commit(hit, staged->payload, staged->size);
+}
+
+void *hit_spare(void)
+{
+	return __this_cpu_read(scratch)[__this_cpu_read(depth) - 1].spare;
+}
+
+static __always_inline void deliver_to(const struct sink *sink,
+				       const struct staged_hit *hit)
+{
+	const struct binding *binding;
+
+	if (READ_ONCE(sink->way) == SINK_PLAIN) {
+		fill_and_commit(reserve(sink, hit->size), hit->payload,
+				hit->size);
+	} else if (!sink->slots) {
+		sink->target->ops->take(sink, hit);
+	} else {
+		for_each_binding(binding, sink) {
+			if (binding_accepts(binding, hit)) {
+				record_staged(sink, hit);
+				break;
+			}
+		}
+	}
+}
+
+/* Ends a staged hit. @only is a session, or NULL for every target. */
 static __always_inline void deliver(const struct ktrail_session *only,
 				    struct ktrail_event *event,
-				    const void *payload, size_t size)
+				    struct pt_regs *regs, const void *payload,
+				    size_t size)
 {
+	const struct staged_hit hit = { { event, regs }, payload, size };
 	const struct sink *sink;
 
 	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
-		struct ring *ring;
-		void *to;
-
-		if (only && sink->session != only)
-			continue;
-
-		ring = ring_of(sink);
-		to = ring ? ring_reserve(ring, &sink->header, size) : NULL;
-		if (to) {
-			memcpy(to, payload, size);
-			ring_commit(ring);
-		}
+		if ((!only || sink->session == only) && target_takes_hit(sink))
+			deliver_to(sink, &hit);
 	}
 	leave();
 }
 
 void ktrail_submit(struct ktrail_event *event, const void *payload, size_t size)
 {
-	deliver(NULL, event, payload, size);
+	deliver(NULL, event, NULL, payload, size);
 }
 EXPORT_SYMBOL_GPL(ktrail_submit);
 
@@ -159,7 +272,22 @@ void ktrail_submit_to(struct ktrail_session *session,
 		      struct ktrail_event *event, const void *payload,
 		      size_t size)
 {
-	deliver(session, event, payload, size);
+	deliver(session, event, NULL, payload, size);
+}
+
+void ktrail_record(struct ktrail_event *event, struct pt_regs *regs,
+		   const void *payload, size_t size)
+{
+	if (stage(event, enter()))
+		deliver(NULL, event, regs, payload, size);
+}
+
+static noinline struct ktrail_hit
+reserve_in_place_with_contexts(const struct sink *sink, size_t size)
+{
+	const struct hit_site site = { sink->event };
+
+	return reserve_with_contexts(sink, &site, size);
 }
 
 struct ktrail_hit ktrail_reserve(struct ktrail_event *event, size_t size)
@@ -167,19 +295,23 @@ struct ktrail_hit ktrail_reserve(struct ktrail_event *event, size_t size)
 	unsigned int outer = enter();
 	struct hlist_node *first =
 		rcu_dereference_raw_check(hlist_first_rcu(&event->sinks));
+	const struct sink *sink = hlist_entry(first, struct sink, node);
 	struct ktrail_hit hit = {};
-	const struct sink *sink;
+	u8 way = SINK_STAGED;
 
-	/* Several channels share one staged copy. */
-	if (unlikely(!first || READ_ONCE(first->next) || outer >= MAX_DEPTH)) {
+	/* Several targets share one staged copy. */
+	if (likely(first && !READ_ONCE(first->next) && outer < MAX_DEPTH))
+		way = READ_ONCE(sink->way);
+	if (unlikely(way == SINK_STAGED)) {
 		hit.payload = stage(event, outer);
 		return hit;
 	}
 
-	sink = hlist_entry(first, struct sink, node);
-	hit.ring = ring_of(sink);
-	if (likely(hit.ring))
-		hit.payload = ring_reserve(hit.ring, &sink->header, size);
+	__this_cpu_write(preempt_counts[outer], preempt_count());
+	if (takes_hit(sink->session))
+		hit = likely(way == SINK_PLAIN) ?
+			      reserve(sink, size) :
+			      reserve_in_place_with_contexts(sink, size);
 	if (unlikely(!hit.payload))
 		leave();
 	return hit;
@@ -196,10 +328,10 @@ EXPORT_SYMBOL_GPL(ktrail_commit_in_place);
 /* Before @cpu runs anything. A tracer must not keep a CPU from coming up. */
 static int prepare_cpu(unsigned int cpu)
 {
-	void **areas = per_cpu_ptr(&scratch, cpu);
+	struct scratch **areas = per_cpu_ptr(&scratch, cpu);
 
 	if (!*areas)
-		*areas = vzalloc_node(MAX_DEPTH * KTRAIL_PAYLOAD_MAX,
+		*areas = vzalloc_node(MAX_DEPTH * sizeof(**areas),
 				      cpu_to_node(cpu));
 	if (!*areas)
 		pr_warn("no scratch memory for CPU %u: some of its events will be counted as discarded\n",

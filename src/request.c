@@ -31,10 +31,20 @@ int request_new_fd(const char *name, const struct file_operations *fops,
 	return fd;
 }
 
-int request_unsupported(const char *feature)
+int request_reply(void __user *to, const void *reply, size_t size)
 {
-	pr_notice_ratelimited("%s are not supported\n", feature);
-	return -ENOSYS;
+	return copy_to_user(to, reply, size) ? -EFAULT : 0;
+}
+
+int request_copy_sized(void *to, size_t size, const void __user *from)
+{
+	u32 given;
+
+	if (copy_from_user(&given, from, sizeof(given)))
+		return -EFAULT;
+	if (given < size || given > PAGE_SIZE)
+		return -EINVAL;
+	return copy_struct_from_user(to, size, from, given) ?: given;
 }
 
 unsigned int request_as_native(unsigned int request)

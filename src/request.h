@@ -13,8 +13,14 @@
 int request_new_fd(const char *name, const struct file_operations *fops,
 		   void *private);
 
-/* Says in the log what is lacking, which lttng-tools does not. */
-int request_unsupported(const char *feature);
+/* As copy_to_user(), but returns 0 or -EFAULT. */
+int request_reply(void __user *to, const void *reply, size_t size);
+
+/*
+ * Copies an argument that starts with its own size, as a __u32. It may be longer
+ * than @size if the rest is zero. Returns the caller's size, or an error.
+ */
+int request_copy_sized(void *to, size_t size, const void __user *from);
 
 /* A stream request as it would be if its caller's long were the kernel's. */
 unsigned int request_as_native(unsigned int request);

@@ -5,61 +5,36 @@
 #include <linux/slab.h>
 
 #include "src/catalogue.h"
-#include "src/channel.h"
 #include "src/rule.h"
 
-/* The channels of sessions that run, or are being started. */
-static LIST_HEAD(routed_channels);
+/* Notifiers, and the targets of sessions that run or are being started. */
+static LIST_HEAD(routed_targets);
 
-static bool is_linked(const struct sink *sink)
+static struct sink *get_sink(struct target *target, struct ktrail_event *event)
 {
-	return sink && !hlist_unhashed(&sink->node);
-}
-
-/* The declaration is in the metadata before any event can have its id. */
-static struct sink *create_sink(struct channel *channel,
-				struct ktrail_event *event)
-{
-	struct sink *sink = kzalloc(sizeof(*sink), GFP_KERNEL);
+	struct sink *sink = xa_load(&target->sinks, event->serial);
 	int error;
 
+	if (sink)
+		return sink;
+
+	sink = kzalloc(sizeof(*sink), GFP_KERNEL);
 	if (!sink)
 		return ERR_PTR(-ENOMEM);
-
-	sink->session = channel->session;
-	sink->slots = channel->buffers.slots;
+	sink->target = target;
+	sink->session = target->session;
 	sink->event = event;
-	ctf_event_header_init(&sink->header, channel->header_form,
-			      channel->next_event_id);
-	sink->room = ring_payload_max(channel->buffers.config.slot_size,
-				      &sink->header);
+	sink->room = SIZE_MAX;
 
-	error = xa_insert(&channel->sinks, event->serial, sink, GFP_KERNEL);
-	if (error)
-		goto free_sink;
+	error = xa_insert(&target->sinks, event->serial, sink, GFP_KERNEL);
+	if (!error && target->ops->prepare_sink)
+		error = target->ops->prepare_sink(sink);
+	if (!error)
+		return sink;
 
-	error = metadata_declare_event(channel->session->metadata,
-				       channel->buffers.config.stream_id,
-				       sink->header.id, event->name,
-				       &event->payload);
-	if (error)
-		goto forget_sink;
-
-	channel->next_event_id++;
-	return sink;
-
-forget_sink:
-	xa_erase(&channel->sinks, event->serial);
-free_sink:
+	xa_erase(&target->sinks, event->serial);
 	kfree(sink);
 	return ERR_PTR(error);
-}
-
-/* Until no writer stands on the sink, from when it was last linked. */
-static void wait_until_unused(struct sink *sink)
-{
-	if (sink->was_linked)
-		cond_synchronize_rcu(sink->unlinked_at);
 }
 
 /* For the sinks that are linked, and at most @room. */
@@ -70,7 +45,14 @@ static void update_room(struct ktrail_event *event, size_t room)
 	room = min_t(size_t, room, KTRAIL_PAYLOAD_MAX);
 	hlist_for_each_entry(sink, &event->sinks, node)
 		room = min(room, sink->room);
-	WRITE_ONCE(event->room, room);
+	WRITE_ONCE(event->room, max_t(size_t, room, KTRAIL_ROOM_MIN));
+}
+
+/* Misses are charged to the targets that wanted the event when they happened. */
+static void settle_missed(struct ktrail_event *event)
+{
+	if (event->ops && event->ops->report_missed)
+		event->ops->report_missed(event);
 }
 
 static int link_sink(struct sink *sink)
@@ -78,9 +60,11 @@ static int link_sink(struct sink *sink)
 	struct ktrail_event *event = sink->event;
 	int error;
 
-	/* Such a writer would be led through the list a second time. */
-	wait_until_unused(sink);
+	/* A hit that still stands on it would go through the list twice. */
+	if (sink->was_linked)
+		cond_synchronize_rcu(sink->unlinked_at);
 
+	settle_missed(event);
 	update_room(event, sink->room);
 
 	if (hlist_empty(&event->sinks) && event->ops && event->ops->attach) {
@@ -88,7 +72,12 @@ static int link_sink(struct sink *sink)
 		if (error)
 			return error;
 	}
-	hlist_add_head_rcu(&sink->node, &event->sinks);
+
+	/* Notifiers last: the snapshot that one causes must hold its event. */
+	if (sink->session)
+		hlist_add_head_rcu(&sink->node, &event->sinks);
+	else
+		hlist_add_tail_rcu(&sink->node, &event->sinks);
 	return 0;
 }
 
@@ -105,160 +94,251 @@ static void unlink_sink(struct sink *sink)
 		event->ops->detach(event);
 }
 
-static void report_missing(const struct ktrail_event *event, int error)
+static void update_way(struct sink *sink)
 {
-	pr_warn("event %s cannot be recorded (error %d)\n", event->name, error);
+	const struct binding *binding;
+	u8 way = SINK_STAGED;
+
+	hlist_for_each_entry(binding, &sink->bindings, node) {
+		if (!binding->filter) {
+			way = sink->unfiltered_way;
+			break;
+		}
+	}
+	WRITE_ONCE(sink->way, way);
 }
 
-/* Brings one pair in line with the rules. Fails only for lack of memory. */
-static int follow_event(struct channel *channel, struct ktrail_event *event)
+static void free_binding(struct rcu_head *rcu)
 {
-	struct sink *sink = xa_load(&channel->sinks, event->serial);
+	struct binding *binding = container_of(rcu, struct binding, rcu);
+
+	filter_free(binding->filter);
+	captures_free(binding->captures);
+	kfree(binding);
+}
+
+static void insert_binding(struct binding *binding)
+{
+	struct sink *sink = binding->sink;
+	struct binding *other;
+
+	hlist_for_each_entry(other, &sink->bindings, node) {
+		if (other->slot == binding->slot)
+			break;
+	}
+	if (other)
+		hlist_add_behind_rcu(&binding->node, &other->node);
+	else
+		hlist_add_head_rcu(&binding->node, &sink->bindings);
+
+	list_add_tail(&binding->rule_node, &binding->rule->bindings);
+	update_way(sink);
+}
+
+static void unbind(struct binding *binding)
+{
+	struct sink *sink = binding->sink;
+
+	settle_missed(sink->event);
+	list_del(&binding->rule_node);
+	hlist_del_rcu(&binding->node);
+	call_rcu(&binding->rcu, free_binding);
+
+	update_way(sink);
+	if (hlist_empty(&sink->bindings) && !hlist_unhashed(&sink->node))
+		unlink_sink(sink);
+}
+
+/* Takes over @filter. */
+static int bind(struct rule *rule, struct ktrail_event *event,
+		struct filter *filter)
+{
+	struct binding *binding = kzalloc(sizeof(*binding), GFP_KERNEL);
+	struct target *target = rule->target;
 	int error;
 
-	if (!channel->is_enabled || !rules_match(channel, event)) {
-		if (is_linked(sink))
-			unlink_sink(sink);
-		return 0;
+	if (!binding) {
+		filter_free(filter);
+		return -ENOMEM;
+	}
+	binding->filter = filter;
+	binding->rule = rule;
+	binding->sink = get_sink(target, event);
+
+	error = PTR_ERR_OR_ZERO(binding->sink);
+	if (!error && target->ops->prepare_binding)
+		error = target->ops->prepare_binding(binding);
+	if (error) {
+		free_binding(&binding->rcu);
+		return error;
 	}
 
-	if (is_linked(sink))
-		return 0;
-	if (!sink)
-		sink = create_sink(channel, event);
-	if (IS_ERR(sink))
-		return PTR_ERR(sink);
+	insert_binding(binding);
+	if (hlist_unhashed(&binding->sink->node))
+		error = link_sink(binding->sink);
+	if (error)
+		unbind(binding);
+	return error;
+}
 
-	error = link_sink(sink);
+static void report_missing(const struct ktrail_event *event, int error)
+{
+	pr_warn("event %*pE cannot be recorded (error %d)\n",
+		(int)strlen(event->name), event->name, error);
+}
+
+/* Applies @rule to an event that it matches. Fails only for lack of memory. */
+static int follow_event(struct rule *rule, struct ktrail_event *event)
+{
+	struct filter *filter;
+	int error = rule_bind_filter(rule, event, &filter);
+
+	/* Under a wildcard, it is usual for most events to lack a field. */
+	if (error)
+		return error == -ENOMEM ? error : 0;
+
+	error = bind(rule, event, filter);
 	if (error == -ENOMEM)
 		return error;
 
 	/* One event that the kernel refuses must not take "*" down with it. */
-	if (error)
+	if (error && error != -ENOSPC)
 		report_missing(event, error);
 	return 0;
 }
 
-/* For the events that @rule matches or, if that is NULL, for all. */
-static int follow_rules(struct channel *channel, const struct rule *rule,
-			bool may_link)
+static void withdraw_rule(struct rule *rule)
 {
-	struct ktrail_event *event;
+	struct binding *binding, *next;
+
+	list_for_each_entry_safe(binding, next, &rule->bindings, rule_node) {
+		unbind(binding);
+		cond_resched();
+	}
+}
+
+static bool is_in_force(const struct rule *rule)
+{
+	return rule->is_enabled && rule->target->is_enabled &&
+	       !list_empty(&rule->target->routed_node);
+}
+
+/* Follows a change of is_in_force(), or of something that leaves it false. */
+static int follow_rule(struct rule *rule)
+{
+	struct ktrail_event *event = NULL;
 	int error;
 
 	lockdep_assert_held(&ktrail_lock);
-	list_for_each_entry(event, &ktrail_catalogue, node) {
-		if (rule && !rule_matches(rule, event))
-			continue;
-		if (!may_link &&
-		    !is_linked(xa_load(&channel->sinks, event->serial)))
-			continue;
+	if (!is_in_force(rule)) {
+		withdraw_rule(rule);
+		return 0;
+	}
 
-		error = follow_event(channel, event);
+	while ((event = rule_next_match(rule, event))) {
+		error = follow_event(rule, event);
 		if (error)
 			return error;
 		cond_resched();
 	}
+	rule_report_if_idle(rule);
 	return 0;
 }
 
-int route_declare_stream(struct channel *channel)
+static int follow_rules(struct target *target)
 {
-	const struct ktrail_event *event;
-	size_t nr_events = 0;
+	struct rule *rule;
 	int error;
 
-	if (channel->is_declared)
-		return 0;
+	list_for_each_entry(rule, &target->rules, node) {
+		error = follow_rule(rule);
+		if (error)
+			return error;
+	}
+	return 0;
+}
 
-	/* Events that come later and find no short id take extended headers. */
-	list_for_each_entry(event, &ktrail_catalogue, node)
-		nr_events += rules_match(channel, event);
-	channel->header_form = nr_events < CTF_COMPACT_ESCAPE ?
-				       CTF_HEADER_COMPACT :
-				       CTF_HEADER_LARGE;
+int route_start(struct target *target)
+{
+	list_add_tail(&target->routed_node, &routed_targets);
+	return follow_rules(target);
+}
 
-	error = metadata_declare_stream(channel->session->metadata,
-					channel->buffers.config.stream_id,
-					channel->header_form, NULL);
-	channel->is_declared = !error;
+void route_nothing(struct target *target)
+{
+	list_del_init(&target->routed_node);
+	follow_rules(target);
+}
+
+int route_set_enabled(struct target *target, bool enable)
+{
+	int error = 0;
+
+	mutex_lock(&ktrail_lock);
+	if (target->is_enabled != enable) {
+		target->is_enabled = enable;
+		error = follow_rules(target);
+	}
+	if (error) {
+		target->is_enabled = false;
+		follow_rules(target);
+	}
+	mutex_unlock(&ktrail_lock);
 	return error;
 }
 
-int route_start(struct channel *channel)
-{
-	list_add(&channel->routed_node, &routed_channels);
-	return follow_rules(channel, NULL, true);
-}
-
-void route_nothing(struct channel *channel)
-{
-	unsigned long serial;
-	struct sink *sink;
-
-	lockdep_assert_held(&ktrail_lock);
-	list_del_init(&channel->routed_node);
-	xa_for_each(&channel->sinks, serial, sink) {
-		if (is_linked(sink))
-			unlink_sink(sink);
-		cond_resched();
-	}
-}
-
-int route_switch(struct channel *channel, bool *flag, bool enable,
-		 const struct rule *rule)
+int route_enable_rule(struct rule *rule, bool enable)
 {
 	int error;
 
-	if (*flag == enable)
+	if (rule->is_enabled == enable)
 		return 0;
-	*flag = enable;
-	if (list_empty(&channel->routed_node))
-		return 0;
+	rule->is_enabled = enable;
 
-	error = follow_rules(channel, rule, enable);
+	error = follow_rule(rule);
 	if (error) {
-		*flag = false;
-		follow_rules(channel, rule, false);
+		rule->is_enabled = false;
+		withdraw_rule(rule);
 	}
 	return error;
 }
 
 void route_event_added(struct ktrail_event *event)
 {
-	struct channel *channel;
-	int error;
+	struct target *target;
+	struct rule *rule;
 
 	lockdep_assert_held(&ktrail_lock);
 
 	/* A probe may see its first sink before that sink's room: never 0. */
 	update_room(event, SIZE_MAX);
 
-	list_for_each_entry(channel, &routed_channels, routed_node) {
-		error = follow_event(channel, event);
-		if (error)
-			report_missing(event, error);
+	list_for_each_entry(target, &routed_targets, routed_node) {
+		list_for_each_entry(rule, &target->rules, node) {
+			if (is_in_force(rule) && rule_matches(rule, event) &&
+			    follow_event(rule, event))
+				report_missing(event, -ENOMEM);
+		}
 	}
 }
 
 void route_event_withdrawn(struct ktrail_event *event)
 {
-	struct hlist_node *next;
-	struct sink *sink;
-
 	lockdep_assert_held(&ktrail_lock);
-	hlist_for_each_entry_safe(sink, next, &event->sinks, node)
-		unlink_sink(sink);
+	while (!hlist_empty(&event->sinks)) {
+		struct sink *sink =
+			hlist_entry(event->sinks.first, struct sink, node);
+
+		unbind(hlist_entry(sink->bindings.first, struct binding, node));
+	}
 }
 
-void route_free_sinks(struct channel *channel)
+void route_free_sinks(struct target *target)
 {
 	unsigned long serial;
 	struct sink *sink;
 
-	xa_for_each(&channel->sinks, serial, sink) {
-		wait_until_unused(sink);
-		kfree(sink);
-	}
-	xa_destroy(&channel->sinks);
+	xa_for_each(&target->sinks, serial, sink)
+		kfree_rcu(sink, rcu);
+	xa_destroy(&target->sinks);
 }

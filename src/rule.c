@@ -2,31 +2,12 @@
 #include "src/rule.h"
 
 #include <linux/slab.h>
-#include <linux/uaccess.h>
+
+#include <ktrail/dynamic.h>
 
 #include "lib/glob.h"
 #include "src/catalogue.h"
-#include "src/channel.h"
-#include "src/request.h"
 #include "src/routing.h"
-
-/**
- * struct rule - covered by ktrail_lock
- * @channel: kept alive through its session
- * @node: in the channel's list
- * @kinds: a bit for each enum ktrail_event_kind that it can match
- * @is_enabled: by the user
- * @was_checked: for matching nothing
- * @pattern: a name or a star glob
- */
-struct rule {
-	struct channel *channel;
-	struct list_head node;
-	unsigned int kinds;
-	bool is_enabled;
-	bool was_checked;
-	char pattern[KTRAIL_ABI_NAME_SIZE];
-};
 
 bool rule_matches(const struct rule *rule, const struct ktrail_event *event)
 {
@@ -46,167 +27,179 @@ bool rule_matches(const struct rule *rule, const struct ktrail_event *event)
 	       (event->alias && !strcmp(pattern, event->alias));
 }
 
-bool rules_match(struct channel *channel, const struct ktrail_event *event)
+struct ktrail_event *rule_next_match(const struct rule *rule,
+				     struct ktrail_event *event)
 {
-	const struct rule *rule;
+	struct ktrail_probe *probe = rule->probe;
 
 	lockdep_assert_held(&ktrail_lock);
-	list_for_each_entry(rule, &channel->rules, node) {
-		if (rule->is_enabled && rule_matches(rule, event))
-			return true;
+	if (probe) {
+		event = event ? event + 1 : probe->events;
+		return event < probe->events + probe->nr_events ? event : NULL;
 	}
-	return false;
+
+	event = list_prepare_entry(event, &ktrail_catalogue, node);
+	list_for_each_entry_continue(event, &ktrail_catalogue, node)
+	{
+		if (rule_matches(rule, event))
+			return event;
+	}
+	return NULL;
+}
+
+int rule_bind_filter(struct rule *rule, const struct ktrail_event *event,
+		     struct filter **filter)
+{
+	const struct filter_scope scope = { &event->payload, context_find };
+	struct filter_fault fault;
+	int error = 0;
+
+	*filter = NULL;
+	rule->has_matched = true;
+	if (rule->filter)
+		error = filter_bind(rule->filter, &scope, filter, &fault);
+
+	/* Names lie in the order of their use. */
+	if (!error)
+		rule->was_useful = true;
+	else if (error != -ENOMEM && fault.name >= rule->fault.name)
+		rule->fault = fault;
+	return error;
 }
 
 /* It is usually a typo, of which lttng-tools says nothing. */
-static void report_if_unmatched(struct rule *rule)
+void rule_report_if_idle(struct rule *rule)
 {
-	const struct ktrail_event *event;
+	const char *name = rule->fault.name ?: "the expression";
+	int length = strlen(rule->pattern);
 
-	if (!rule->is_enabled || rule->was_checked)
+	if (rule->was_useful)
 		return;
-	rule->was_checked = true;
+	rule->was_useful = true;
 
-	list_for_each_entry(event, &ktrail_catalogue, node) {
-		if (rule_matches(rule, event))
-			return;
-	}
-	pr_notice("no %s matches \"%*pE\" so far\n",
-		  rule->kinds & BIT(KTRAIL_TRACEPOINT) ? "tracepoint" :
-							 "system call",
-		  (int)strlen(rule->pattern), rule->pattern);
+	if (rule->has_matched)
+		pr_notice_ratelimited(
+			"no event that \"%*pE\" matches can pass its filter: %*pE: %s\n",
+			length, rule->pattern,
+			(int)strnlen(name, KTRAIL_NAME_SIZE), name,
+			rule->fault.reason);
+	else
+		pr_notice("no %s matches \"%*pE\" so far\n",
+			  rule->kinds & BIT(KTRAIL_TRACEPOINT) ? "tracepoint" :
+								 "system call",
+			  length, rule->pattern);
 }
 
-void rules_report_unmatched(struct channel *channel)
-{
-	struct rule *rule;
-
-	lockdep_assert_held(&ktrail_lock);
-	list_for_each_entry(rule, &channel->rules, node)
-		report_if_unmatched(rule);
-}
-
-static int set_enabled(struct rule *rule, bool enable)
+int rule_set_enabled(struct rule *rule, bool enable)
 {
 	int error;
 
 	mutex_lock(&ktrail_lock);
-	error = route_switch(rule->channel, &rule->is_enabled, enable, rule);
-	if (rule->channel->session->is_running)
-		report_if_unmatched(rule);
+	rule->was_enabled |= enable;
+	error = route_enable_rule(rule, enable);
 	mutex_unlock(&ktrail_lock);
 	return error;
 }
 
-static long rule_ioctl(struct file *file, unsigned int request,
-		       unsigned long argument)
+static int match_syscalls(struct rule *rule,
+			  const struct ktrail_abi_event *description)
 {
-	struct rule *rule = file->private_data;
+	u8 site = description->details.syscall.site;
 
-	switch (request) {
-	case KTRAIL_ENABLE:
-		return set_enabled(rule, true);
-	case KTRAIL_DISABLE:
-		return set_enabled(rule, false);
-	case KTRAIL_FILTER:
-		return request_unsupported("filters");
-	case KTRAIL_CONTEXT:
-		return request_unsupported("context fields");
-	case KTRAIL_ADD_CALLSITE:
+	if (description->details.syscall.abi ||
+	    description->details.syscall.match_by_number ||
+	    site > KTRAIL_SITE_EXIT)
 		return -EINVAL;
-	default:
-		return -ENOTTY;
-	}
-}
 
-static void close_rule(struct rule *rule)
-{
-	mutex_lock(&ktrail_lock);
-	route_switch(rule->channel, &rule->is_enabled, false, rule);
-	list_del(&rule->node);
-	mutex_unlock(&ktrail_lock);
-
-	session_put(rule->channel->session);
-	kfree(rule);
-}
-
-static int rule_release(struct inode *inode, struct file *file)
-{
-	close_rule(file->private_data);
+	if (site != KTRAIL_SITE_EXIT)
+		rule->kinds |= BIT(KTRAIL_SYSCALL_ENTRY);
+	if (site != KTRAIL_SITE_ENTRY)
+		rule->kinds |= BIT(KTRAIL_SYSCALL_EXIT);
 	return 0;
 }
 
-static const struct file_operations rule_fops = {
-	.owner = THIS_MODULE,
-	.unlocked_ioctl = rule_ioctl,
-	.compat_ioctl = compat_ptr_ioctl,
-	.release = rule_release,
-};
-
-/* Returns bits for struct rule's @kinds, or an error. */
-static int syscall_kinds(const struct ktrail_abi_event *description)
+static int match_probe(struct rule *rule, struct ktrail_probe *probe)
 {
-	if (description->details.syscall.abi ||
-	    description->details.syscall.match_by_number)
-		return -EINVAL;
+	unsigned int i;
 
-	switch (description->details.syscall.site) {
-	case KTRAIL_SITE_BOTH:
-		return BIT(KTRAIL_SYSCALL_ENTRY) | BIT(KTRAIL_SYSCALL_EXIT);
-	case KTRAIL_SITE_ENTRY:
-		return BIT(KTRAIL_SYSCALL_ENTRY);
-	case KTRAIL_SITE_EXIT:
-		return BIT(KTRAIL_SYSCALL_EXIT);
-	default:
-		return -EINVAL;
-	}
+	if (IS_ERR(probe))
+		return PTR_ERR(probe);
+
+	rule->probe = probe;
+	for (i = 0; i < probe->nr_events; i++)
+		catalogue_give_serial(&probe->events[i]);
+	return 0;
 }
 
-static int event_kinds(const struct ktrail_abi_event *description)
+static int match_as_described(struct rule *rule,
+			      const struct ktrail_abi_event *description)
 {
+	if (strscpy(rule->pattern, description->name, sizeof(rule->pattern)) <
+	    0)
+		return -EINVAL;
+
 	switch (description->instrumentation) {
 	case KTRAIL_ABI_TRACEPOINT:
-		return BIT(KTRAIL_TRACEPOINT);
+		rule->kinds = BIT(KTRAIL_TRACEPOINT);
+		return 0;
 	case KTRAIL_ABI_SYSCALL:
-		return syscall_kinds(description);
+		return match_syscalls(rule, description);
 	case KTRAIL_ABI_KPROBE:
 	case KTRAIL_ABI_KRETPROBE:
+		return match_probe(rule, ktrail_kprobe_create(description));
 	case KTRAIL_ABI_UPROBE:
-		return request_unsupported("dynamic probes");
+		return match_probe(rule, ktrail_uprobe_create(description));
 	default:
 		return -EINVAL;
 	}
 }
 
-int rule_open(struct channel *channel, const void __user *from)
+struct rule *rule_create(struct target *target,
+			 const struct ktrail_abi_event *description,
+			 struct key_template *key)
 {
-	struct ktrail_abi_event description;
-	struct rule *rule;
-	int kinds, fd;
+	struct rule *rule = kzalloc(sizeof(*rule), GFP_KERNEL);
+	int error = rule ? match_as_described(rule, description) : -ENOMEM;
 
-	if (copy_from_user(&description, from, sizeof(description)))
-		return -EFAULT;
-	if (!memchr(description.name, '\0', sizeof(description.name)))
-		return -EINVAL;
-	kinds = event_kinds(&description);
-	if (kinds < 0)
-		return kinds;
+	if (error) {
+		kfree(rule);
+		kfree(key);
+		target->ops->put(target);
+		return ERR_PTR(error);
+	}
 
-	rule = kzalloc(sizeof(*rule), GFP_KERNEL);
-	if (!rule)
-		return -ENOMEM;
-
-	kref_get(&channel->session->kref);
-	rule->channel = channel;
-	rule->kinds = kinds;
-	strscpy(rule->pattern, description.name, sizeof(rule->pattern));
+	rule->target = target;
+	rule->token = description->token;
+	rule->key = key;
+	INIT_LIST_HEAD(&rule->bindings);
 
 	mutex_lock(&ktrail_lock);
-	list_add_tail(&rule->node, &channel->rules);
+	list_add_tail(&rule->node, &target->rules);
+	mutex_unlock(&ktrail_lock);
+	return rule;
+}
+
+static void free_rule(struct rcu_head *rcu)
+{
+	struct rule *rule = container_of(rcu, struct rule, rcu);
+
+	while (rule->nr_captures)
+		bytecode_free(rule->captures[--rule->nr_captures]);
+	kfree(rule->captures);
+	bytecode_free(rule->filter);
+	kfree(rule->key);
+	kfree(rule);
+}
+
+void rule_close(struct rule *rule)
+{
+	mutex_lock(&ktrail_lock);
+	route_enable_rule(rule, false);
+	list_del(&rule->node);
 	mutex_unlock(&ktrail_lock);
 
-	fd = request_new_fd("[ktrail rule]", &rule_fops, rule);
-	if (fd < 0)
-		close_rule(rule);
-	return fd;
+	if (rule->probe)
+		rule->probe->destroy(rule->probe);
+	rule->target->ops->put(rule->target);
+	call_rcu(&rule->rcu, free_rule);
 }

@@ -6,9 +6,9 @@
 
 #include "src/catalogue.h"
 #include "src/channel.h"
+#include "src/map.h"
 #include "src/request.h"
 #include "src/routing.h"
-#include "src/rule.h"
 
 /* The event path reads both flags without the lock. */
 static void set_running(struct ktrail_session *session, bool is_running)
@@ -18,19 +18,24 @@ static void set_running(struct ktrail_session *session, bool is_running)
 		   is_running && !session->trackers.restricted);
 }
 
-/* Takes back all that start() did to the channels. */
+#define for_each_target(target, session) \
+	list_for_each_entry(target, &(session)->targets, session_node)
+
+/* Takes back all that start() did to the targets, and waits for their hits. */
 static void unroute(struct ktrail_session *session)
 {
-	struct channel *channel;
+	struct target *target;
 
 	set_running(session, false);
-	list_for_each_entry(channel, &session->channels, session_node)
-		route_nothing(channel);
+	for_each_target(target, session)
+		route_nothing(target);
+	/* Hits keep preemption off, so this waits for the last of them. */
+	synchronize_rcu();
 }
 
 static int declare(struct ktrail_session *session)
 {
-	struct channel *channel;
+	struct target *target;
 	int error;
 
 	if (!session->has_started) {
@@ -41,8 +46,8 @@ static int declare(struct ktrail_session *session)
 		session->has_started = true;
 	}
 
-	list_for_each_entry(channel, &session->channels, session_node) {
-		error = route_declare_stream(channel);
+	for_each_target(target, session) {
+		error = target->ops->declare ? target->ops->declare(target) : 0;
 		if (error)
 			return error;
 	}
@@ -51,7 +56,7 @@ static int declare(struct ktrail_session *session)
 
 static int start(struct ktrail_session *session)
 {
-	struct channel *channel;
+	struct target *target;
 	int error;
 
 	if (session->is_running)
@@ -61,8 +66,8 @@ static int start(struct ktrail_session *session)
 	if (error)
 		return error;
 
-	list_for_each_entry(channel, &session->channels, session_node) {
-		error = route_start(channel);
+	for_each_target(target, session) {
+		error = route_start(target);
 		if (error) {
 			unroute(session);
 			return error;
@@ -72,26 +77,25 @@ static int start(struct ktrail_session *session)
 	/* Attaching took a while. All events begin here, at one moment. */
 	set_running(session, true);
 
-	list_for_each_entry(channel, &session->channels, session_node) {
-		buffer_set_started(&channel->buffers);
-		rules_report_unmatched(channel);
+	for_each_target(target, session) {
+		if (target->ops->started)
+			target->ops->started(target);
 	}
 	return 0;
 }
 
 static int stop(struct ktrail_session *session)
 {
-	struct channel *channel;
+	struct target *target;
 
 	if (!session->is_running)
 		return -EBUSY;
 
 	unroute(session);
-	/* Writers keep preemption off, so this waits for the last of them. */
-	synchronize_rcu();
-
-	list_for_each_entry(channel, &session->channels, session_node)
-		buffer_set_stopped(&channel->buffers);
+	for_each_target(target, session) {
+		if (target->ops->stopped)
+			target->ops->stopped(target);
+	}
 	return 0;
 }
 
@@ -172,13 +176,6 @@ static int change_tracker(struct ktrail_session *session, unsigned int request,
 	return error;
 }
 
-static int set_output_format(u32 format)
-{
-	if (format == KTRAIL_FORMAT_CTF_2)
-		return request_unsupported("CTF 2 traces");
-	return format == KTRAIL_FORMAT_CTF_1_8 ? 0 : -EINVAL;
-}
-
 static int add_channel(struct ktrail_session *session, unsigned int request,
 		       const void __user *from)
 {
@@ -206,6 +203,8 @@ static long session_ioctl(struct file *file, unsigned int request,
 	case KTRAIL_METADATA:
 	case KTRAIL_CHANNEL:
 		return add_channel(session, request, pointer);
+	case KTRAIL_COUNTER:
+		return map_open(session, pointer);
 	case KTRAIL_START:
 	case KTRAIL_ENABLE:
 		return start_and_dump_state(session);
@@ -222,7 +221,7 @@ static long session_ioctl(struct file *file, unsigned int request,
 		return set_title(title->creation_time,
 				 sizeof(title->creation_time), pointer);
 	case KTRAIL_SET_OUTPUT_FORMAT:
-		return set_output_format(argument);
+		return metadata_set_format(session->metadata, (u32)argument);
 	case KTRAIL_TRACK_PID:
 	case KTRAIL_UNTRACK_PID:
 	case KTRAIL_TRACK_ID:
@@ -238,12 +237,14 @@ static void destroy_session(struct kref *kref)
 {
 	struct ktrail_session *session =
 		container_of(kref, struct ktrail_session, kref);
-	struct channel *channel, *next;
+	struct target *target, *next;
 
 	locked(stop, session);
-	list_for_each_entry_safe(channel, next, &session->channels,
-				 session_node)
-		channel_destroy(channel);
+	list_for_each_entry_safe(target, next, &session->targets,
+				 session_node) {
+		route_free_sinks(target);
+		target->ops->destroy(target);
+	}
 
 	trackers_destroy(&session->trackers);
 	metadata_finalize(session->metadata);
@@ -254,6 +255,11 @@ static void destroy_session(struct kref *kref)
 void session_put(struct ktrail_session *session)
 {
 	kref_put(&session->kref, destroy_session);
+}
+
+void session_put_target(struct target *target)
+{
+	session_put(target->session);
 }
 
 static int session_release(struct inode *inode, struct file *file)
@@ -279,7 +285,7 @@ int session_open(void)
 
 	kref_init(&session->kref);
 	uuid_gen(&session->uuid);
-	INIT_LIST_HEAD(&session->channels);
+	INIT_LIST_HEAD(&session->targets);
 	trackers_init(&session->trackers);
 	session->metadata = metadata_create(&session->uuid);
 	if (!session->metadata) {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A session: channels that start and stop together, and their metadata. */
+/* A session: channels and maps that start and stop together, and their metadata. */
 #ifndef KTRAIL_SESSION_H
 #define KTRAIL_SESSION_H
 
@@ -9,14 +9,16 @@
 #include "src/metadata.h"
 #include "src/trackers.h"
 
+struct target;
+
 /**
  * struct ktrail_session - covered by ktrail_lock
- * @kref: held by its descriptor and by those of its channels and rules, but not
+ * @kref: held by its descriptor and by those of its targets and rules, but not
  *	by streams: the consumer closes them only once the session is gone
  * @uuid: the trace's
  * @title: for the metadata
  * @metadata: never NULL
- * @channels: they last as long as the session
+ * @targets: its channels and maps, which last as long as the session
  * @next_stream_id: for the next channel
  * @has_started: ever. No channel can be added after that
  * @is_running: between start and stop
@@ -28,7 +30,7 @@ struct ktrail_session {
 	uuid_t uuid;
 	struct trace_title title;
 	struct metadata *metadata;
-	struct list_head channels;
+	struct list_head targets;
 	atomic_t next_stream_id;
 	bool has_started;
 	bool is_running;
@@ -42,5 +44,8 @@ int metadata_channel_open(struct ktrail_session *session);
 
 /* Takes ktrail_lock for the last reference. */
 void session_put(struct ktrail_session *session);
+
+/* The same, for target_ops.put. */
+void session_put_target(struct target *target);
 
 #endif

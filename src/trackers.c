@@ -1,10 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "src/trackers.h"
 
-#include <linux/cred.h>
 #include <linux/nospec.h>
-#include <linux/pid_namespace.h>
-#include <linux/sched.h>
+
+#include "src/contexts/values.h"
 
 void trackers_init(struct trackers *trackers)
 {
@@ -50,24 +49,17 @@ int trackers_change(struct trackers *trackers, struct ktrail_abi_tracker change,
 
 static u32 current_id(enum ktrail_abi_tracker_kind kind)
 {
-	struct pid_namespace *ns;
+	static const u8 contexts[KTRAIL_NR_TRACKERS] = {
+		[KTRAIL_TRACKER_PID] = KTRAIL_CONTEXT_PID,
+		[KTRAIL_TRACKER_VPID] = KTRAIL_CONTEXT_VPID,
+		[KTRAIL_TRACKER_UID] = KTRAIL_CONTEXT_UID,
+		[KTRAIL_TRACKER_VUID] = KTRAIL_CONTEXT_VUID,
+		[KTRAIL_TRACKER_GID] = KTRAIL_CONTEXT_GID,
+		[KTRAIL_TRACKER_VGID] = KTRAIL_CONTEXT_VGID,
+	};
 
-	switch (kind) {
-	case KTRAIL_TRACKER_PID:
-		return task_tgid_nr(current);
-	case KTRAIL_TRACKER_VPID:
-		/* A task runs on for a while after it has lost its pid. */
-		ns = task_active_pid_ns(current);
-		return ns ? task_tgid_nr_ns(current, ns) : 0;
-	case KTRAIL_TRACKER_UID:
-		return from_kuid_munged(&init_user_ns, current_uid());
-	case KTRAIL_TRACKER_VUID:
-		return from_kuid_munged(current_user_ns(), current_uid());
-	case KTRAIL_TRACKER_GID:
-		return from_kgid_munged(&init_user_ns, current_gid());
-	default:
-		return from_kgid_munged(current_user_ns(), current_gid());
-	}
+	/* Every kernel has these, and they do not look at the site. */
+	return context_value_of(contexts[kind])->reader.number(NULL);
 }
 
 bool trackers_take_current(struct trackers *trackers)

@@ -60,6 +60,14 @@ enum ktrail_abi_site {
 	KTRAIL_SITE_EXIT,
 };
 
+/* Either @address, or @symbol and @offset. @site is for a return probe. */
+struct ktrail_abi_kprobe {
+	__u64 address;
+	__u64 offset;
+	char symbol[KTRAIL_ABI_NAME_SIZE];
+	__u8 site;
+} __attribute__((packed));
+
 struct ktrail_abi_event {
 	char name[KTRAIL_ABI_NAME_SIZE];
 	__u32 instrumentation;
@@ -71,6 +79,10 @@ struct ktrail_abi_event {
 			__u8 abi;
 			__u8 match_by_number;
 		} syscall;
+		struct ktrail_abi_kprobe kprobe;
+		struct {
+			__s32 fd;
+		} uprobe;
 		__u8 bytes[288];
 	} details;
 } __attribute__((packed));
@@ -129,6 +141,26 @@ struct ktrail_abi_context {
 	__u8 more_reserved[20];
 } __attribute__((packed));
 
+/* @size bytes follow: the code, then the names that it uses. */
+struct ktrail_abi_bytecode {
+	__u32 size;
+	__u32 code_size;
+	__u64 order;
+} __attribute__((packed));
+
+struct ktrail_abi_notifier {
+	struct ktrail_abi_event event;
+	__u64 error_slot;
+	__u8 reserved[32];
+} __attribute__((packed));
+
+/* A MessagePack array of @captures_size bytes follows. */
+struct ktrail_abi_notification {
+	__u64 token;
+	__u16 captures_size;
+	__u8 reserved[32];
+} __attribute__((packed));
+
 enum ktrail_abi_tracker_kind {
 	KTRAIL_TRACKER_PID,
 	KTRAIL_TRACKER_VPID,
@@ -158,6 +190,7 @@ struct ktrail_abi_end_packet {
 #define KTRAIL_IO(nr) _IO(0xF6, nr)
 #define KTRAIL_IOR(nr, type) _IOR(0xF6, nr, type)
 #define KTRAIL_IOW(nr, type) _IOW(0xF6, nr, type)
+#define KTRAIL_IOWR(nr, type) _IOWR(0xF6, nr, type)
 
 /* On the control file. */
 #define KTRAIL_SESSION KTRAIL_IO(0x45)
@@ -188,13 +221,18 @@ struct ktrail_abi_end_packet {
 #define KTRAIL_EVENT KTRAIL_IOW(0x63, struct ktrail_abi_event)
 #define KTRAIL_CONTEXT KTRAIL_IOW(0x71, struct ktrail_abi_context)
 
-/* On a session, a channel or a rule. */
+/* On a notifier group. */
+#define KTRAIL_NOTIFIER KTRAIL_IOW(0xB0, struct ktrail_abi_notifier)
+#define KTRAIL_NOTIFICATION_FD KTRAIL_IO(0xB1)
+
+/* On a session, a channel, a map or a rule. */
 #define KTRAIL_ENABLE KTRAIL_IO(0x82)
 #define KTRAIL_DISABLE KTRAIL_IO(0x83)
 
-/* On a rule. */
+/* On a rule. Each takes a pointer: to bytecode, or to a __u64 offset. */
 #define KTRAIL_FILTER KTRAIL_IO(0x90)
 #define KTRAIL_ADD_CALLSITE KTRAIL_IO(0x91)
+#define KTRAIL_CAPTURE KTRAIL_IO(0xB8)
 
 /* On a stream. These have the size of the caller's long. */
 #define KTRAIL_GET_CONSUMED KTRAIL_IOR(0x01, unsigned long)

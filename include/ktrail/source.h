@@ -9,10 +9,14 @@
 
 struct ktrail_event;
 struct ktrail_session;
+struct pt_regs;
 struct ring;
 
 /* The room that ktrail_stage() gives, and so the largest payload. */
 #define KTRAIL_PAYLOAD_MAX 16384
+
+/* Sources may rely on this much. Only call stacks in 4 KiB packets leave less. */
+#define KTRAIL_ROOM_MIN 3328
 
 /* The longest event name, with its NUL. */
 #define KTRAIL_NAME_SIZE 256
@@ -93,6 +97,9 @@ struct ktrail_event {
  */
 int ktrail_event_add(struct ktrail_event *event);
 
+/* The same, but gives -EEXIST if a listed tracepoint goes by its name. */
+int ktrail_event_add_unique(struct ktrail_event *event);
+
 /* Detaches and unlists an event. Does not wait for running probes. Sleeps. */
 void ktrail_event_withdraw(struct ktrail_event *event);
 
@@ -104,8 +111,8 @@ static inline bool ktrail_event_wanted(const struct ktrail_event *event)
 
 /*
  * The largest payload that fits a packet of every channel that wants the event:
- * from about 3,990 bytes to KTRAIL_PAYLOAD_MAX. A larger one is counted as
- * discarded where it does not fit. Any context.
+ * KTRAIL_ROOM_MIN to KTRAIL_PAYLOAD_MAX. One that does not fit after all is
+ * counted as discarded. Any context.
  */
 static inline size_t ktrail_event_room(const struct ktrail_event *event)
 {
@@ -137,11 +144,11 @@ struct ktrail_hit ktrail_reserve(struct ktrail_event *event, size_t size);
  */
 void *ktrail_stage(struct ktrail_event *event);
 
-/* Records the payload in each channel that wants it. */
+/* Gives the payload to each channel, map and notifier that wants it. */
 void ktrail_submit(struct ktrail_event *event, const void *payload,
 		   size_t size);
 
-/* The same, for the channels of one session. */
+/* The same, for the channels and maps of one session. */
 void ktrail_submit_to(struct ktrail_session *session,
 		      struct ktrail_event *event, const void *payload,
 		      size_t size);
@@ -151,6 +158,22 @@ void ktrail_discard(struct ktrail_event *event);
 
 /* Ends a staged hit with no trace, so that the source can start it again. */
 void ktrail_abandon(void);
+
+/*
+ * A whole hit, from a payload that lies elsewhere. @regs are those of a probe in
+ * the kernel's code, else NULL.
+ */
+void ktrail_record(struct ktrail_event *event, struct pt_regs *regs,
+		   const void *payload, size_t size);
+
+/* Counts as discarded some hits that never reached the tracer, in any task. */
+void ktrail_count_missed(struct ktrail_event *event, u64 hits);
+
+/*
+ * Is the running code on the event path, rather than interrupting it? Needs
+ * preemption off. It cannot tell an NMI from what that interrupts.
+ */
+bool ktrail_is_own_call(void);
 
 void ktrail_commit_in_place(struct ring *ring);
 

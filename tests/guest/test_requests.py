@@ -15,7 +15,7 @@ ERRORS = {
         endless event name, endless session name, format 3, put with nothing held,
         size with nothing held, mapping too much, mapping at an offset""",
     "ENOMEM": "a pebibyte, all of memory",
-    "EBUSY": "stop before start, second start, second get, clear while held",
+    "EBUSY": "stop before start, second start, second get, clear while held, format after start",
     "EFAULT": """version pointer, ABI pointer, channel pointer, metadata pointer, name pointer,
         event pointer, result pointer, position pointer, flag pointer, tracker pointer,
         end pointer""",
@@ -23,7 +23,6 @@ ERRORS = {
         unknown on stream, unknown on metadata, unknown on metadata stream""",
     "EEXIST": "tracking twice",
     "ENOENT": "untracking another",
-    "ENOSYS": "CTF 2",
     "ENODATA": "read with nothing held, read past the packet",
     "EAGAIN": "get with nothing closed, get inside a packet",
     "EACCES": "mapping to write, making it writable",
@@ -46,29 +45,6 @@ def test_descriptors_close_in_any_order(guest, program, rounds):
     shutil.unpack_archive(archive, archive.parent)
     for number in range(rounds):
         assert numbers(Trace(archive.parent / str(number))) == list(range(400))
-
-
-@pytest.mark.parametrize(
-    ("command", "feature"),
-    [
-        ("enable-event -k sched_switch --filter 'prev_tid == 1'", "filters"),
-        ("enable-event -k mine --probe=do_exit", "dynamic probes"),
-        ("add-context -k -t tid", "context fields"),
-    ],
-    ids=lambda value: value.split()[0],
-)
-def test_what_is_lacking_is_refused(guest, command, feature):
-    trace = guest.record(f"{LOGGER}\nif lttng {command}; then exit 1; fi", "numbered 3")
-    assert f"ktrail: {feature} are not supported" in guest.dmesg()
-    assert [event["msg"] for event in trace.events] == ["n 0", "n 1", "n 2"]
-
-
-def test_event_triggers_are_refused(guest):
-    guest.run("""
-        if lttng add-trigger --condition event-rule-matches --type=kernel --name=sched_switch \\
-            --action notify; then exit 1; fi
-    """)
-    assert guest.run("lttng list-triggers") == ""
 
 
 def test_only_root_reaches_the_control_file(guest):

@@ -80,7 +80,7 @@ static void try_descriptions(void)
 	show("endless session name",
 	     ioctl(session, KTRAIL_SET_NAME, event.name));
 	show("format 3", ioctl(session, KTRAIL_SET_OUTPUT_FORMAT, 3));
-	show("CTF 2", ioctl(session, KTRAIL_SET_OUTPUT_FORMAT, 2));
+	show("format after start", ioctl(session, KTRAIL_SET_OUTPUT_FORMAT, 2));
 }
 
 static void try_trackers(void)

@@ -1,0 +1,4 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/sched.h>
+
+const size_t test = offsetof(struct task_struct, kretprobe_instances);

@@ -1,0 +1,42 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* An array of counts on each CPU, and the requests that read it. */
+#ifndef KTRAIL_COUNTER_H
+#define KTRAIL_COUNTER_H
+
+#include <linux/atomic.h>
+#include <linux/percpu.h>
+
+#include <ktrail/abi_counter.h>
+
+/**
+ * struct counter - constant but for the counts
+ * @counts: each CPU's array. Atomic, since another CPU may clear a slot
+ * @nr_slots: in each
+ * @is_narrow: values are read as 32 bits, though they are counted in 64
+ * @coalesces: a map adds 1 for a hit, however many rules choose it
+ */
+struct counter {
+	atomic64_t *__percpu *counts;
+	u32 nr_slots;
+	bool is_narrow;
+	bool coalesces;
+};
+
+/* @request is KTRAIL_COUNTER or KTRAIL_COUNTER_FIXED. Returns an ERR_PTR() on failure. */
+struct counter *counter_create(unsigned int request, const void __user *from);
+
+/* Takes NULL. */
+void counter_free(struct counter *counter);
+
+/* Any context, with preemption off. */
+static inline void counter_add(struct counter *counter, u32 slot, u64 amount)
+{
+	atomic64_add(amount, &__this_cpu_read(*counter->counts)[slot]);
+}
+
+void counter_clear(struct counter *counter, u32 slot);
+
+int counter_ioctl(struct counter *counter, unsigned int request,
+		  void __user *argument);
+
+#endif

@@ -1,0 +1,254 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "src/notifier.h"
+
+#include <linux/slab.h>
+#include <linux/uaccess.h>
+
+#include "src/catalogue.h"
+#include "src/counter.h"
+#include "src/notifications.h"
+#include "src/request.h"
+#include "src/routing.h"
+#include "src/rule.h"
+
+static_assert(NOTIFICATION_MAX_SIZE <= HIT_SPARE_SIZE);
+
+/**
+ * struct notifier_group - the notifiers of one session daemon
+ * @kref: held by its descriptor, by that of @errors and by each notifier
+ * @notifications: what they send
+ * @errors: counts what they could not; NULL until the daemon asks for it
+ */
+struct notifier_group {
+	struct kref kref;
+	struct notifications *notifications;
+	struct counter *errors;
+};
+
+/* A target with one rule, with which it ends. */
+struct notifier {
+	struct target target;
+	struct notifier_group *group;
+	u64 token;
+	u64 error_slot;
+	struct rcu_head rcu;
+};
+
+static void free_group(struct kref *kref)
+{
+	struct notifier_group *group =
+		container_of(kref, struct notifier_group, kref);
+
+	/* For the hits of its last notifiers. */
+	synchronize_rcu();
+	notifications_put(group->notifications);
+	counter_free(group->errors);
+	kfree(group);
+}
+
+static void group_put(struct notifier_group *group)
+{
+	kref_put(&group->kref, free_group);
+}
+
+static struct counter *errors_of(struct notifier_group *group)
+{
+	/* Pairs with the exchange in open_errors(). */
+	return smp_load_acquire(&group->errors);
+}
+
+static struct notifier *to_notifier(struct target *target)
+{
+	return container_of(target, struct notifier, target);
+}
+
+static void count_errors(const struct sink *sink, u64 hits)
+{
+	struct notifier *notifier = to_notifier(sink->target);
+	struct counter *errors = errors_of(notifier->group);
+
+	if (errors && notifier->error_slot < errors->nr_slots)
+		counter_add(errors, notifier->error_slot, hits);
+}
+
+static bool send(struct notifier *notifier, const struct captures *captures,
+		 const struct staged_hit *hit)
+{
+	struct ktrail_abi_notification *header = hit_spare();
+
+	*header = (struct ktrail_abi_notification){ .token = notifier->token };
+	if (captures) {
+		header->captures_size = captures_write(
+			captures, hit->payload, hit->size, &hit->site,
+			header + 1, NOTIFICATION_MAX_SIZE - sizeof(*header));
+		if (!header->captures_size)
+			return false;
+	}
+	return notifications_send(notifier->group->notifications, header,
+				  sizeof(*header) + header->captures_size);
+}
+
+static void notify(const struct sink *sink, const struct staged_hit *hit)
+{
+	const struct binding *binding;
+
+	for_each_binding(binding, sink) {
+		if (binding_accepts(binding, hit) &&
+		    !send(to_notifier(sink->target), binding->captures, hit))
+			count_errors(sink, 1);
+	}
+}
+
+static int bind_captures(struct binding *binding)
+{
+	const struct filter_scope scope = { &binding->sink->event->payload,
+					    context_find };
+	const struct rule *rule = binding->rule;
+
+	if (!rule->nr_captures)
+		return 0;
+	return captures_bind(rule->captures, rule->nr_captures, &scope,
+			     &binding->captures);
+}
+
+static void close_notifier(struct target *target)
+{
+	struct notifier *notifier = to_notifier(target);
+	struct notifier_group *group = notifier->group;
+
+	mutex_lock(&ktrail_lock);
+	route_nothing(target);
+	mutex_unlock(&ktrail_lock);
+
+	route_free_sinks(target);
+	kfree_rcu(notifier, rcu);
+	group_put(group);
+}
+
+static const struct target_ops notifier_ops = {
+	.take = notify,
+	.lose = count_errors,
+	.prepare_binding = bind_captures,
+	.put = close_notifier,
+};
+
+static int open_notifier(struct notifier_group *group, const void __user *from)
+{
+	struct counter *errors = errors_of(group);
+	struct ktrail_abi_notifier description;
+	struct notifier *notifier;
+
+	if (copy_from_user(&description, from, sizeof(description)))
+		return -EFAULT;
+	if (errors && description.error_slot >= errors->nr_slots)
+		return -EINVAL;
+
+	notifier = kzalloc(sizeof(*notifier), GFP_KERNEL);
+	if (!notifier)
+		return -ENOMEM;
+
+	kref_get(&group->kref);
+	notifier->group = group;
+	notifier->token = description.event.token;
+	notifier->error_slot = description.error_slot;
+	target_init(&notifier->target, &notifier_ops, NULL);
+	notifier->target.is_enabled = true;
+
+	/* Slots are used again, and the last user's hits may have come late. */
+	if (errors)
+		counter_clear(errors, notifier->error_slot);
+
+	/* It cannot fail, since there is no rule yet. */
+	mutex_lock(&ktrail_lock);
+	route_start(&notifier->target);
+	mutex_unlock(&ktrail_lock);
+
+	return rule_open(&notifier->target, &description.event, NULL);
+}
+
+static int group_release(struct inode *inode, struct file *file)
+{
+	group_put(file->private_data);
+	return 0;
+}
+
+static long errors_ioctl(struct file *file, unsigned int request,
+			 unsigned long argument)
+{
+	return counter_ioctl(errors_of(file->private_data), request,
+			     (void __user *)argument);
+}
+
+static const struct file_operations errors_fops = {
+	.owner = THIS_MODULE,
+	.unlocked_ioctl = errors_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.release = group_release,
+};
+
+static int open_errors(struct notifier_group *group, unsigned int request,
+		       const void __user *from)
+{
+	struct counter *errors = counter_create(request, from);
+	int fd;
+
+	if (IS_ERR(errors))
+		return PTR_ERR(errors);
+	if (cmpxchg(&group->errors, NULL, errors)) {
+		counter_free(errors);
+		return -EBUSY;
+	}
+
+	kref_get(&group->kref);
+	fd = request_new_fd("[ktrail errors]", &errors_fops, group);
+	if (fd < 0)
+		group_put(group);
+	return fd;
+}
+
+static long group_ioctl(struct file *file, unsigned int request,
+			unsigned long argument)
+{
+	struct notifier_group *group = file->private_data;
+	const void __user *from = (const void __user *)argument;
+
+	switch (request) {
+	case KTRAIL_NOTIFIER:
+		return open_notifier(group, from);
+	case KTRAIL_NOTIFICATION_FD:
+		return notifications_open(group->notifications);
+	case KTRAIL_COUNTER_FIXED:
+	case KTRAIL_COUNTER:
+		return open_errors(group, request, from);
+	default:
+		return -ENOTTY;
+	}
+}
+
+static const struct file_operations group_fops = {
+	.owner = THIS_MODULE,
+	.unlocked_ioctl = group_ioctl,
+	.compat_ioctl = compat_ptr_ioctl,
+	.release = group_release,
+};
+
+int notifier_group_open(void)
+{
+	struct notifier_group *group = kzalloc(sizeof(*group), GFP_KERNEL);
+	int fd;
+
+	if (!group)
+		return -ENOMEM;
+
+	kref_init(&group->kref);
+	group->notifications = notifications_create();
+	if (!group->notifications) {
+		kfree(group);
+		return -ENOMEM;
+	}
+
+	fd = request_new_fd("[ktrail notifiers]", &group_fops, group);
+	if (fd < 0)
+		group_put(group);
+	return fd;
+}
