@@ -2,6 +2,7 @@
 #include "src/host.h"
 
 #include <linux/file.h>
+#include <linux/fs.h>
 #include <linux/proc_ns.h>
 
 #include <ktrail/abi.h>
