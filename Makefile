@@ -15,6 +15,7 @@ modprobe_conf = $(DESTDIR)/etc/modprobe.d/ktrail.conf
 tools = --no-print-directory -C tools \
 	DESTDIR="$(if $(filter-out /%,$(firstword $(DESTDIR))),$(CURDIR)/)$(DESTDIR)"
 
+fixture_modules = lttng-test.ko lttng-clock-plugin-test.ko
 fixtures = $(if $(filter install-fixtures,$(MAKECMDGOALS)),m)
 
 # A staged tree is indexed by whoever installs it.
@@ -41,14 +42,14 @@ install: all
 	$(index_modules)
 	$(MAKE) $(tools) install
 
-# For tests only: it lets any user flood a trace.
+# For tests only: one lets any user flood a trace, and the other stops its clock.
 install-fixtures: all
-	install -D -m 644 lttng-test.ko "$(modules)/lttng-test.ko"
+	install -D -m 644 -t "$(modules)" $(fixture_modules)
 	$(index_modules)
 
 # The modprobe.d file and the command serve every kernel: they go with the last.
 uninstall: have-headers
-	rm -f "$(modules)/ktrail.ko" "$(modules)/lttng-test.ko"
+	rm -f "$(modules)/ktrail.ko" $(fixture_modules:%="$(modules)/%")
 	set -- "$(DESTDIR)"/lib/modules/*/extra/ktrail.ko; \
 		test -e "$$1" || { rm -f "$(modprobe_conf)" && $(MAKE) $(tools) uninstall; }
 	$(index_modules)

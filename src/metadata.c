@@ -3,13 +3,12 @@
 
 #include <linux/dmi.h>
 #include <linux/slab.h>
-#include <linux/timekeeping.h>
 #include <linux/utsname.h>
 #include <linux/vmalloc.h>
 
 #include <ktrail/version.h>
 
-#include "src/host.h"
+#include "src/clock.h"
 #include "src/identity.h"
 
 struct metadata *metadata_create(const uuid_t *trace_uuid)
@@ -22,8 +21,9 @@ struct metadata *metadata_create(const uuid_t *trace_uuid)
 	kref_init(&metadata->kref);
 	mutex_init(&metadata->lock);
 	init_waitqueue_head(&metadata->readers);
-	metadata->format = KTRAIL_FORMAT_CTF_1_8;
+	metadata->language = &ctf_tsdl;
 	text_init(&metadata->text, trace_uuid, 0);
+	clock_hold();
 	return metadata;
 }
 
@@ -31,6 +31,7 @@ static void free_metadata(struct kref *kref)
 {
 	struct metadata *metadata = container_of(kref, struct metadata, kref);
 
+	clock_release();
 	vfree(metadata->spare_window);
 	text_free(&metadata->text);
 	mutex_destroy(&metadata->lock);
@@ -69,12 +70,15 @@ int metadata_set_format(struct metadata *metadata,
 	if (metadata->text.size)
 		error = -EBUSY;
 	else
-		metadata->format = format;
+		metadata->language = format == KTRAIL_FORMAT_CTF_2 ? &ctf_json :
+								     &ctf_tsdl;
 	mutex_unlock(&metadata->lock);
 	return error;
 }
 
-static void write_preamble(struct text *text, const struct trace_title *title)
+static void write_preamble(struct text *text,
+			   const struct ctf_language *language,
+			   const struct trace_title *title)
 {
 	const char *product_uuid = dmi_get_system_info(DMI_PRODUCT_UUID);
 	char hostname[__NEW_UTS_LEN + 1];
@@ -98,21 +102,14 @@ static void write_preamble(struct text *text, const struct trace_title *title)
 	};
 	const struct ctf_trace trace = {
 		.uuid = text->trace_uuid.b,
-		.clock = {
-			.name = "monotonic",
-			.description = "Monotonic Clock",
-			.uuid = uuid_is_null(&ktrail_boot_id) ? NULL :
-								ktrail_boot_id.b,
-			.frequency = NSEC_PER_SEC,
-			.offset = ktime_to_ns(ktime_mono_to_real(0)),
-		},
+		.clock = clock_describe(),
 		.env = env,
 		.nr_env = ARRAY_SIZE(env) - !product_uuid,
 	};
 
 	/* The name's lock is not exported, so work on a copy that stays put. */
 	strscpy(hostname, utsname()->nodename, sizeof(hostname));
-	ctf_tsdl_trace(&text->output, &trace);
+	language->trace(&text->output, &trace);
 }
 
 int metadata_declare_trace(struct metadata *metadata,
@@ -126,7 +123,7 @@ int metadata_declare_trace(struct metadata *metadata,
 	mutex_lock(&metadata->lock);
 	text_init(&text, &current_text->trace_uuid,
 		  current_text->generation + !!metadata->preamble_size);
-	write_preamble(&text, title);
+	write_preamble(&text, metadata->language, title);
 	preamble_size = text.draft_size;
 	text_append(&text, current_text, metadata->preamble_size);
 
@@ -145,10 +142,12 @@ int metadata_declare_stream(struct metadata *metadata, u32 stream_id,
 			    enum ctf_header_form form,
 			    const struct ctf_type *context)
 {
+	const struct ctf_stream stream = { stream_id, form, clock_name(),
+					   context };
 	int error;
 
 	mutex_lock(&metadata->lock);
-	ctf_tsdl_stream(&metadata->text.output, stream_id, form, context);
+	metadata->language->stream(&metadata->text.output, &stream);
 	error = text_commit(&metadata->text);
 	unlock_and_wake(metadata);
 	return error;
@@ -160,7 +159,8 @@ int metadata_declare_event(struct metadata *metadata, u32 stream_id, u32 id,
 	int error;
 
 	mutex_lock(&metadata->lock);
-	ctf_tsdl_event(&metadata->text.output, stream_id, id, name, payload);
+	metadata->language->event(&metadata->text.output, stream_id, id, name,
+				  payload);
 	error = text_commit(&metadata->text);
 	unlock_and_wake(metadata);
 	return error;

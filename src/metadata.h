@@ -13,16 +13,16 @@
 
 #include <ktrail/abi.h>
 
-#include "lib/ctf/tsdl.h"
+#include "lib/ctf/language.h"
 #include "src/text.h"
 
 struct metadata_stream;
 
 /**
  * struct metadata - the text and the way to its readers
- * @kref: held by the session and by each stream
- * @lock: covers what follows, and the streams' state. Taken last of all locks
- * @format: the language of the text
+ * @kref: held by the session and by each stream, which thus hold the clock
+ * @lock: covers what follows, and the streams' state. Only the clock's comes later
+ * @language: of the text
  * @text: its generation rises when the preamble is written again
  * @preamble_size: 0 until the session first starts
  * @readers: woken when there is more to read, and at the end
@@ -34,7 +34,7 @@ struct metadata_stream;
 struct metadata {
 	struct kref kref;
 	struct mutex lock;
-	enum ktrail_abi_format format;
+	const struct ctf_language *language;
 	struct text text;
 	size_t preamble_size;
 	wait_queue_head_t readers;

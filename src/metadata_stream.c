@@ -116,8 +116,8 @@ static int get(struct metadata_stream *stream)
 		.magic = METADATA_MAGIC,
 		.content_size = held_packet_size(stream) * 8,
 		.packet_size = held_packet_size(stream) * 8,
-		.major = 1,
-		.minor = 8,
+		.major = stream->metadata->language->major,
+		.minor = stream->metadata->language->minor,
 	};
 	export_uuid(packet->uuid, &text->trace_uuid);
 	text_read(text, stream->cursor, packet->text, stream->held_size);

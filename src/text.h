@@ -8,7 +8,7 @@
 
 #include <linux/uuid.h>
 
-#include "lib/ctf/tsdl.h"
+#include "lib/ctf/output.h"
 #include "src/region.h"
 
 /**

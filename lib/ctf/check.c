@@ -5,12 +5,27 @@
  */
 #include "lib/ctf/check.h"
 #include "lib/ctf/layout.h"
+#include "lib/ctf/output.h"
 
 /*
  * How deep types may nest, with the payload as the first level. It bounds the
  * stack of everything that walks a description, and catches a cycle.
  */
 #define MAX_DEPTH 16
+
+/*
+ * How many types, mappings and attributes a description may have, each use
+ * counted. It bounds the metadata, and the time to compare names in pairs.
+ */
+#define MAX_PARTS 8192
+#define TOO_LARGE \
+	"more than " __stringify(MAX_PARTS) " types, labels and attributes"
+
+struct inspection {
+	/* The field at fault, if there is a fault. */
+	const char *culprit;
+	u32 parts_left;
+};
 
 /* A field under inspection, and the fields around it. */
 struct scope {
@@ -20,37 +35,12 @@ struct scope {
 	const struct ctf_field *field;
 };
 
-static bool is_identifier(const char *name)
+static bool has_room(struct inspection *inspection, u32 parts)
 {
-	if (!name || !*name || isdigit((u8)*name))
+	if (parts > inspection->parts_left)
 		return false;
-	for (; *name; name++) {
-		/* The kernel's isalnum() knows Latin-1. */
-		if (*name != '_' && !(isascii(*name) && isalnum((u8)*name)))
-			return false;
-	}
+	inspection->parts_left -= parts;
 	return true;
-}
-
-static const struct ctf_field *find_field(const struct ctf_type *parent,
-					  u32 count, const char *name)
-{
-	u32 i;
-
-	for (i = 0; i < count; i++) {
-		const struct ctf_field *field = &parent->fields[i];
-
-		if (field->name && !strcmp(field->name, name))
-			return field;
-	}
-	return NULL;
-}
-
-static const struct ctf_field *find_earlier(const struct scope *scope,
-					    const char *name)
-{
-	return find_field(scope->parent, scope->field - scope->parent->fields,
-			  name);
 }
 
 /* The type of the earlier member @name of the nearest struct, or NULL. */
@@ -63,10 +53,11 @@ static const struct ctf_type *find_selector(const struct scope *scope,
 		return NULL;
 	for (; scope->parent->kind == CTF_VARIANT; scope = scope->outer) {
 		/* Readers would take an option of this name for the member. */
-		if (find_field(scope->parent, scope->parent->count, name))
+		if (ctf_find_field(scope->parent, scope->parent->count, name))
 			return NULL;
 	}
-	field = find_earlier(scope, name);
+	field = ctf_find_field(scope->parent,
+			       scope->field - scope->parent->fields, name);
 	return field ? &field->type : NULL;
 }
 
@@ -86,18 +77,28 @@ static const char *number_fault(const struct ctf_type *type)
 	return align_fault(type);
 }
 
-static const char *integer_fault(const struct ctf_type *type)
+static const char *bits_fault(const struct ctf_type *type)
 {
 	if (type->bits < 1 || type->bits > 64)
 		return "size is not 1 to 64 bits";
+	return number_fault(type);
+}
+
+static const char *base_fault(const struct ctf_type *type)
+{
 	if (type->base && type->base != 2 && type->base != 8 &&
 	    type->base != 10 && type->base != 16)
 		return "base is not 2, 8, 10 or 16";
+	return NULL;
+}
+
+static const char *integer_fault(const struct ctf_type *type)
+{
 	if (type->is_text &&
 	    (type->kind != CTF_INTEGER || type->bits != BITS_PER_BYTE ||
 	     ctf_align(type) != BITS_PER_BYTE))
 		return "text is not a byte-aligned 8-bit integer";
-	return number_fault(type);
+	return base_fault(type) ?: bits_fault(type);
 }
 
 static const char *float_fault(const struct ctf_type *type)
@@ -114,26 +115,79 @@ static bool is_below(const struct ctf_type *type, s64 a, s64 b)
 
 static bool fits(const struct ctf_type *type, s64 value)
 {
+	if (type->kind == CTF_VARINT)
+		return true;
+	if (type->kind == CTF_BIT_ARRAY)
+		return (u64)value < type->bits;
 	if (type->is_signed)
 		return !((value < 0 ? ~value : value) >> (type->bits - 1));
 	return (u64)value >> (type->bits - 1) <= 1;
 }
 
-static const char *mappings_fault(const struct ctf_type *type)
+/* Only a label that is not UTF-8 is spelt otherwise than it is written. */
+static bool has_lookalike(const struct ctf_type *type, const char *label)
 {
 	u32 i;
 
-	if (!type->count || !type->mappings)
-		return "enumeration has no labels";
+	if (ctf_is_within(label, ctf_utf8_char))
+		return false;
+	for (i = 0; i < type->count; i++) {
+		const char *other = type->mappings[i].label ?: "";
+
+		if (strcmp(label, other) &&
+		    ctf_spelt_alike(label, other, ctf_utf8_char))
+			return true;
+	}
+	return false;
+}
+
+static const char *mappings_fault(struct inspection *inspection,
+				  const struct ctf_type *type)
+{
+	u32 i;
+
+	if (type->count ? !type->mappings : type->kind == CTF_ENUM)
+		return "there are no labels";
+	if (!has_room(inspection, type->count))
+		return TOO_LARGE;
 	for (i = 0; i < type->count; i++) {
 		const struct ctf_mapping *mapping = &type->mappings[i];
 
 		if (!mapping->label || !*mapping->label)
 			return "label is empty";
+		if (has_lookalike(type, mapping->label))
+			return "two labels are spelt alike in CTF 2";
 		if (!fits(type, mapping->first) || !fits(type, mapping->last))
 			return "range does not fit the size";
 		if (is_below(type, mapping->last, mapping->first))
 			return "range ends before it starts";
+	}
+	return NULL;
+}
+
+static bool is_key(const char *text)
+{
+	return text && *text && ctf_is_within(text, ctf_utf8_char);
+}
+
+static const char *attributes_fault(struct inspection *inspection,
+				    const struct ctf_type *type)
+{
+	const struct ctf_attribute *list = type->attributes;
+	u32 i, j;
+
+	if (type->nr_attributes && !list)
+		return "attributes are missing";
+	if (!has_room(inspection, type->nr_attributes))
+		return TOO_LARGE;
+	for (i = 0; i < type->nr_attributes; i++) {
+		if (!is_key(list[i].space) || !is_key(list[i].name))
+			return "an attribute's space or name is empty, or not UTF-8";
+		for (j = 0; j < i; j++) {
+			if (!strcmp(list[i].name, list[j].name) &&
+			    !strcmp(list[i].space, list[j].space))
+				return "an attribute is given twice";
+		}
 	}
 	return NULL;
 }
@@ -143,7 +197,7 @@ static const char *length_fault(const struct ctf_type *length)
 	if (!length)
 		return "length is not an earlier member of the same struct";
 	if (length->kind != CTF_INTEGER || length->is_signed)
-		return "length is not an unsigned integer";
+		return "length is not an unsigned integer of fixed size";
 	return NULL;
 }
 
@@ -180,6 +234,8 @@ static const char *tag_fault(const struct ctf_type *variant,
 		return "tag is not an earlier member of the same struct";
 	if (tag->kind != CTF_ENUM)
 		return "tag is not an enumeration";
+	if (tag->is_signed)
+		return "tag is signed, which babeltrace2 2.1 misreads";
 	for (i = 0; i < variant->count; i++) {
 		if (!has_label(tag, variant->fields[i].name))
 			return "an option has no label in the tag";
@@ -187,7 +243,7 @@ static const char *tag_fault(const struct ctf_type *variant,
 	for (i = 0; i < tag->count; i++) {
 		const struct ctf_mapping *mapping = &tag->mappings[i];
 
-		if (!find_field(variant, variant->count, mapping->label))
+		if (!ctf_find_field(variant, variant->count, mapping->label))
 			return "a label of the tag has no option";
 		if (is_ambiguous(tag, mapping))
 			return "ranges of the tag overlap";
@@ -195,66 +251,91 @@ static const char *tag_fault(const struct ctf_type *variant,
 	return NULL;
 }
 
+static const char *flag_fault(const struct ctf_type *flag)
+{
+	if (!flag)
+		return "flag is not an earlier member of the same struct";
+	return flag->kind == CTF_BOOL ? NULL : "flag is not a boolean";
+}
+
+/* Names that are spelt alike in CTF 2 are so in CTF 1.8 too. */
 static const char *name_fault(const struct scope *scope)
 {
 	const char *name = scope->field->name;
+	const struct ctf_field *other;
 
-	if (!is_identifier(name))
-		return "name is not a C identifier";
-	if (find_earlier(scope, name))
-		return "name is used twice";
-	if (!scope->outer && !strcmp(name, CTF_PADDING_NAME))
+	if (!name || !*name)
+		return "name is empty";
+	if (!scope->outer && (!strcmp(name, CTF_PADDING_NAME) ||
+			      !strcmp(name, "_" CTF_PADDING_NAME)))
 		return "name is reserved";
+	for (other = scope->parent->fields; other < scope->field; other++) {
+		if (!strcmp(name, other->name))
+			return "name is used twice";
+		if (ctf_spelt_alike(name, other->name, ctf_identifier_char))
+			return "name is spelt as an earlier one in CTF 1.8";
+		/* babeltrace2 compares a name in TSDL with earlier ones as shown. */
+		if (ctf_spelt_with_underscore(other->name, name))
+			return "name is an earlier one less its leading underscore; swap them";
+	}
 	return NULL;
 }
 
-static const char *type_fault(const struct scope *scope,
-			      const struct ctf_type *type, unsigned int depth,
-			      const char **culprit);
+static const char *type_fault(struct inspection *inspection,
+			      const struct scope *scope,
+			      const struct ctf_type *type, unsigned int depth);
 
-/* A fault in one of the fields leaves its name in @culprit. */
-static const char *fields_fault(const struct scope *outer,
+static const char *fields_fault(struct inspection *inspection,
+				const struct scope *outer,
 				const struct ctf_type *parent,
-				unsigned int depth, const char **culprit)
+				unsigned int depth)
 {
 	struct scope scope = { .outer = outer, .parent = parent };
-	const char *parent_name = *culprit, *reason;
+	const char *parent_name = inspection->culprit, *reason;
 	u32 i;
 
 	if (parent->count && !parent->fields)
 		return "fields are missing";
 	for (i = 0; i < parent->count; i++) {
 		scope.field = &parent->fields[i];
-		*culprit = scope.field->name ?: "(unnamed)";
+		inspection->culprit = scope.field->name ?: "(unnamed)";
 		reason = name_fault(&scope);
 		if (!reason)
-			reason = type_fault(&scope, &scope.field->type,
-					    depth + 1, culprit);
+			reason = type_fault(inspection, &scope,
+					    &scope.field->type, depth + 1);
 		if (reason)
 			return reason;
 	}
-	*culprit = parent_name;
+	inspection->culprit = parent_name;
 	return NULL;
 }
 
+/* @type is an array, a sequence or a blob. */
 static const char *dimension_fault(const struct scope *scope,
 				   const struct ctf_type *type)
 {
-	if (!type->element)
-		return "element type is missing";
-	if (type->kind == CTF_SEQUENCE)
+	if (!ctf_has_fixed_length(type))
 		return length_fault(find_selector(scope, type->selector));
-	return type->count ? NULL : "array has no elements";
+	return type->count ? NULL : "it has no elements";
 }
 
-static const char *type_fault(const struct scope *scope,
-			      const struct ctf_type *type, unsigned int depth,
-			      const char **culprit)
+static const char *element_fault(struct inspection *inspection,
+				 const struct scope *scope,
+				 const struct ctf_type *type,
+				 unsigned int depth)
+{
+	if (!type->element)
+		return "element type is missing";
+	if (ctf_is_text(type) && type->element->nr_attributes)
+		return "attributes are on the characters of a text";
+	return type_fault(inspection, scope, type->element, depth + 1);
+}
+
+static const char *kind_fault(struct inspection *inspection,
+			      const struct scope *scope,
+			      const struct ctf_type *type, unsigned int depth)
 {
 	const char *reason;
-
-	if (depth > MAX_DEPTH)
-		return "types nest more than " __stringify(MAX_DEPTH) " deep";
 
 	switch (type->kind) {
 	case CTF_INTEGER:
@@ -262,20 +343,29 @@ static const char *type_fault(const struct scope *scope,
 	case CTF_FLOAT:
 		return float_fault(type);
 	case CTF_ENUM:
-		return integer_fault(type) ?: mappings_fault(type);
+		return integer_fault(type) ?: mappings_fault(inspection, type);
+	case CTF_BOOL:
+		return bits_fault(type);
+	case CTF_BIT_ARRAY:
+		return bits_fault(type) ?: mappings_fault(inspection, type);
+	case CTF_VARINT:
+		return base_fault(type) ?: mappings_fault(inspection, type);
 	case CTF_STRING:
 		return NULL;
+	case CTF_BLOB:
+		return dimension_fault(scope, type);
 	case CTF_ARRAY:
 	case CTF_SEQUENCE:
 		reason = dimension_fault(scope, type);
-		return reason ?:
-				type_fault(scope, type->element, depth + 1,
-					   culprit);
+		return reason ?: element_fault(inspection, scope, type, depth);
+	case CTF_OPTIONAL:
+		reason = flag_fault(find_selector(scope, type->selector));
+		return reason ?: element_fault(inspection, scope, type, depth);
 	case CTF_STRUCT:
 		reason = align_fault(type);
-		return reason ?: fields_fault(scope, type, depth, culprit);
+		return reason ?: fields_fault(inspection, scope, type, depth);
 	case CTF_VARIANT:
-		reason = fields_fault(scope, type, depth, culprit);
+		reason = fields_fault(inspection, scope, type, depth);
 		return reason ?:
 				tag_fault(type,
 					  find_selector(scope, type->selector));
@@ -284,13 +374,30 @@ static const char *type_fault(const struct scope *scope,
 	}
 }
 
+static const char *type_fault(struct inspection *inspection,
+			      const struct scope *scope,
+			      const struct ctf_type *type, unsigned int depth)
+{
+	const char *reason;
+
+	if (depth > MAX_DEPTH)
+		return "types nest more than " __stringify(MAX_DEPTH) " deep";
+	if (!has_room(inspection, 1))
+		return TOO_LARGE;
+
+	reason = attributes_fault(inspection, type);
+	return reason ?: kind_fault(inspection, scope, type, depth);
+}
+
 bool ctf_is_valid(const struct ctf_type *payload, struct ctf_fault *fault)
 {
-	fault->field = "(payload)";
+	struct inspection inspection = { "(payload)", MAX_PARTS };
+
 	if (!payload || payload->kind != CTF_STRUCT)
 		fault->reason = "not a struct";
 	else
-		fault->reason = type_fault(NULL, payload, 1, &fault->field);
+		fault->reason = type_fault(&inspection, NULL, payload, 1);
+	fault->field = inspection.culprit;
 	if (fault->reason)
 		return false;
 
@@ -300,12 +407,35 @@ bool ctf_is_valid(const struct ctf_type *payload, struct ctf_fault *fault)
 	return !fault->reason;
 }
 
+/* TSDL refers to a clock by its bare name, which readers take as it stands. */
+bool ctf_is_clock_name(const char *name)
+{
+	static const char *const keywords[] = {
+		"align",	  "callsite", "char",	    "clock",   "const",
+		"double",	  "enum",     "env",	    "event",   "float",
+		"floating_point", "int",      "integer",    "long",    "short",
+		"signed",	  "stream",   "string",	    "struct",  "trace",
+		"typealias",	  "typedef",  "unsigned",   "variant", "void",
+		"_Bool",	  "_Complex", "_Imaginary",
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(keywords); i++) {
+		if (!strcmp(name, keywords[i]))
+			return false;
+	}
+	return *name && !isdigit((u8)*name) &&
+	       ctf_is_within(name, ctf_identifier_char);
+}
+
 unsigned int ctf_strictest_align(const struct ctf_type *type)
 {
-	unsigned int align = ctf_align(type);
+	unsigned int align;
 	u32 i;
 
-	type = ctf_innermost(type);
+	while (ctf_has_element(type))
+		type = type->element;
+	align = ctf_align(type);
 	if (type->kind != CTF_STRUCT && type->kind != CTF_VARIANT)
 		return align;
 	for (i = 0; i < type->count; i++) {

@@ -13,6 +13,8 @@ struct ctf_fault {
 /* Is @payload a struct that readers accept? If not, @fault says why. */
 bool ctf_is_valid(const struct ctf_type *payload, struct ctf_fault *fault);
 
+bool ctf_is_clock_name(const char *name);
+
 /* The strictest alignment anywhere in a valid @type, variants too, in bits. */
 unsigned int ctf_strictest_align(const struct ctf_type *type);
 

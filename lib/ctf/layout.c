@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Sequences and variants make a field's position depend on the values before
+ * Sequences, variants and optionals make a field's position depend on the values before
  * it. The walk below therefore follows a set of positions within a byte, as a
  * mask: bit n means that n bits of the byte may be taken. There is one mask
  * for each byte order that the taken bits may have.
@@ -14,6 +14,58 @@ struct walk {
 	const char *field;
 	const char *clash;
 };
+
+const struct ctf_field *ctf_find_field(const struct ctf_type *parent, u32 count,
+				       const char *name)
+{
+	u32 i;
+
+	for (i = 0; i < count; i++) {
+		const struct ctf_field *field = &parent->fields[i];
+
+		if (field->name && !strcmp(field->name, name))
+			return field;
+	}
+	return NULL;
+}
+
+/* A struct within @type has selectors of its own, and so is not searched. */
+static bool depends_on(const struct ctf_type *type, const char *name)
+{
+	u32 i;
+
+	switch (type->kind) {
+	case CTF_ARRAY:
+		return depends_on(type->element, name);
+	case CTF_SEQUENCE:
+	case CTF_OPTIONAL:
+		return !strcmp(type->selector, name) ||
+		       depends_on(type->element, name);
+	case CTF_BLOB:
+		return type->selector && !strcmp(type->selector, name);
+	case CTF_VARIANT:
+		for (i = 0; i < type->count; i++) {
+			if (depends_on(&type->fields[i].type, name))
+				return true;
+		}
+		return !strcmp(type->selector, name);
+	default:
+		return false;
+	}
+}
+
+bool ctf_is_selector(const struct ctf_type *parent,
+		     const struct ctf_field *field)
+{
+	const struct ctf_field *later = field;
+
+	while (parent->kind == CTF_STRUCT &&
+	       ++later < parent->fields + parent->count) {
+		if (depends_on(&later->type, field->name))
+			return true;
+	}
+	return false;
+}
 
 unsigned int ctf_align(const struct ctf_type *type)
 {

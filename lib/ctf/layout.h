@@ -17,6 +17,25 @@ static inline bool ctf_is_repeated(const struct ctf_type *type)
 	return type->kind == CTF_ARRAY || type->kind == CTF_SEQUENCE;
 }
 
+static inline bool ctf_has_element(const struct ctf_type *type)
+{
+	return ctf_is_repeated(type) || type->kind == CTF_OPTIONAL;
+}
+
+/* @type is an array, a sequence or a blob. */
+static inline bool ctf_has_fixed_length(const struct ctf_type *type)
+{
+	return type->kind == CTF_ARRAY ||
+	       (type->kind == CTF_BLOB && !type->selector);
+}
+
+/* Is @type an array or a sequence that reads as text? */
+static inline bool ctf_is_text(const struct ctf_type *type)
+{
+	return ctf_is_repeated(type) && type->element->kind == CTF_INTEGER &&
+	       type->element->is_text;
+}
+
 /* What is left of @type without its dimensions, if it has any. */
 static inline const struct ctf_type *ctf_innermost(const struct ctf_type *type)
 {
@@ -32,6 +51,14 @@ static inline bool ctf_is_big_endian(const struct ctf_type *type)
 		return PORT_BIG_ENDIAN;
 	return type->order == CTF_BIG_ENDIAN;
 }
+
+/* Among the first @count fields of @parent. NULL if it is not there. */
+const struct ctf_field *ctf_find_field(const struct ctf_type *parent, u32 count,
+				       const char *name);
+
+/* Does a later member of @parent depend on the value of @field? */
+bool ctf_is_selector(const struct ctf_type *parent,
+		     const struct ctf_field *field);
 
 /* The boundary on which a value of @type starts, in bits. */
 unsigned int ctf_align(const struct ctf_type *type);

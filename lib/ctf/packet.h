@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The bytes that frame events in a data stream. tsdl.c describes the same. */
+/* The bytes that frame events in a stream, as tsdl.c and json.c declare them. */
 #ifndef KTRAIL_LIB_CTF_PACKET_H
 #define KTRAIL_LIB_CTF_PACKET_H
 

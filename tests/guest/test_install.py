@@ -21,5 +21,6 @@ def test_install_and_uninstall(kernel):
     installed = {f"{modules}/ktrail.ko", "etc/modprobe.d/ktrail.conf"}
     installed |= {"usr/local/bin/ktrail", "usr/local/share/man/man1/ktrail.1"}
     assert files_after("install") == installed
-    assert files_after("install-fixtures") == installed | {f"{modules}/lttng-test.ko"}
+    fixtures = {f"{modules}/lttng-test.ko", f"{modules}/lttng-clock-plugin-test.ko"}
+    assert files_after("install-fixtures") == installed | fixtures
     assert files_after("uninstall") == set()

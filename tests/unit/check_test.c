@@ -52,12 +52,17 @@ static void test_payloads(void)
 static void test_names(void)
 {
 	ACCEPTS({ "x", byte }, { "_x", byte }, { "struct", STRUCT(a) }, a);
-	REFUSES("(unnamed)", "identifier", { NULL, byte });
-	REFUSES("", "identifier", { "", byte });
-	REFUSES("1x", "identifier", { "1x", byte });
-	REFUSES("x.y", "identifier", { "x.y", byte });
-	REFUSES("caf\xe9", "identifier", { "caf\xe9", byte });
+	ACCEPTS({ "1x", byte }, { "x.y", byte }, { "x y", byte },
+		{ "\xe9", byte });
+	REFUSES("(unnamed)", "empty", { NULL, byte });
+	REFUSES("", "empty", { "", byte });
+	REFUSES("x_x2ey", "spelt", { "x.y", byte }, { "x_x2ey", byte });
+	REFUSES("\xc3\xa9", "spelt", { "_xc3\xa9", byte },
+		{ "\xc3\xa9", byte });
 	REFUSES("a", "twice", { "s", STRUCT(a, b, a) });
+	REFUSES("x", "underscore", { "_x", byte }, { "x", byte });
+	REFUSES("xff", "underscore", { "\xff", byte }, { "xff", byte });
+	REFUSES("__padding", "reserved", { "__padding", byte });
 	REFUSES("_padding", "reserved", { "_padding", byte });
 }
 
@@ -100,6 +105,9 @@ static void test_enumerations(void)
 	CHECK(strstr(range_fault(64, true, 0, -1), "ends before"));
 	REFUSES("x", "no labels", { "x", { .kind = CTF_ENUM, .bits = 8 } });
 	REFUSES("x", "empty", { "x", CTF_ENUM_OF(8, LABELS({ "", 0, 0 })) });
+	REFUSES("x", "spelt",
+		{ "x",
+		  CTF_ENUM_OF(8, LABELS({ "_xe9", 0, 0 }, { "\xe9", 1, 1 })) });
 }
 
 static void test_arrays_and_sequences(void)
@@ -131,11 +139,81 @@ static void test_variants(void)
 	REFUSES("v", "overlap", { "t", CTF_ENUM_OF(8, overlap) }, v);
 	REFUSES("v", "earlier", v, tag);
 	REFUSES("v", "enumeration", { "t", byte }, v);
+	REFUSES("v", "signed",
+		{ "t", CTF_ENUM_OF(8, a_or_b, .is_signed = true) }, v);
 	REFUSES("v", "no option", tag, { "v", VARIANT("t", a) });
 	REFUSES("v", "no label", tag, { "v", VARIANT("t", a, b, length) });
 	REFUSES("a", "twice", tag, { "v", VARIANT("t", a, b, a) });
 	REFUSES("b", "earlier", tag, { "a", byte },
 		{ "v", VARIANT("t", a, hidden) });
+}
+
+static void test_ctf2_kinds(void)
+{
+	const struct ctf_field flag = { "f", CTF_BOOLEAN(1) };
+	const struct ctf_field maybe = { "x", CTF_OPTIONAL_OF(&byte, "f") };
+
+	ACCEPTS(flag, maybe, length, { "y", CTF_DYNAMIC_BLOB("n") });
+	ACCEPTS({ "x", CTF_FLAGS_OF(3, LABELS({ "top", 2, 2 })) });
+	ACCEPTS({ "x",
+		  CTF_VAR_SINT(CTF_MAPPINGS(LABELS({ "m", INT64_MIN, -1 }))) });
+	REFUSES("x", "size", { "x", CTF_BOOLEAN(0) });
+	REFUSES("x", "size", { "x", CTF_BITS(65) });
+	REFUSES("x", "fit", { "x", CTF_FLAGS_OF(3, LABELS({ "top", 2, 3 })) });
+	REFUSES("x", "no labels", { "x", CTF_BITS(3, .count = 1) });
+	REFUSES("x", "base", { "x", CTF_VAR_UINT(.base = 3) });
+	REFUSES("x", "no elements", { "x", CTF_STATIC_BLOB(0) });
+	REFUSES("x", "earlier", { "x", CTF_DYNAMIC_BLOB("n") });
+	REFUSES("x", "fixed size", { "n", CTF_VAR_UINT() },
+		{ "x", CTF_DYNAMIC_BLOB("n") });
+	REFUSES("x", "earlier", maybe, flag);
+	REFUSES("x", "boolean", { "f", byte }, maybe);
+	REFUSES("x", "missing", flag, { "x", CTF_OPTIONAL_OF(NULL, "f") });
+	REFUSES("big", "inside a byte", { "f", CTF_BOOLEAN(8) },
+		{ "x", CTF_OPTIONAL_OF(TYPE(LITTLE(4)), "f") },
+		{ "big", BIG(8) });
+}
+
+static void test_attributes(void)
+{
+	const struct ctf_attribute good[] = { { "s", "k", "v", 0 },
+					      { "t", "k", NULL, 1 } };
+	const struct ctf_attribute twice[] = { good[0], good[1], good[0] };
+	const struct ctf_attribute nameless[] = { { "s", NULL, "v", 0 } };
+	const struct ctf_attribute latin[] = { { "caf\xe9", "k", "v", 0 } };
+	const struct ctf_type letter =
+		CTF_UINT(8, .is_text = true, CTF_ATTRIBUTES(good));
+
+	ACCEPTS({ "x", letter });
+	REFUSES("x", "characters", { "x", CTF_ARRAY_OF(&letter, 2) });
+	REFUSES("x", "twice", { "x", CTF_UINT(8, CTF_ATTRIBUTES(twice)) });
+	REFUSES("x", "empty", { "x", CTF_UINT(8, CTF_ATTRIBUTES(nameless)) });
+	REFUSES("x", "UTF-8", { "x", CTF_UINT(8, CTF_ATTRIBUTES(latin)) });
+	REFUSES("x", "missing", { "x", CTF_UINT(8, .nr_attributes = 1) });
+	CHECK(refuses(TYPE(CTF_TYPE(CTF_STRUCT, CTF_ATTRIBUTES(twice))),
+		      "(payload)", "twice"));
+}
+
+/* Each level uses the one below twice. */
+static void test_size(void)
+{
+	struct ctf_field levels[13][2] = { { a, b } };
+
+	for (size_t i = 1; i < ARRAY_SIZE(levels); i++) {
+		const struct ctf_type below = CTF_STRUCT_OF(levels[i - 1]);
+
+		levels[i][0] = (struct ctf_field){ "a", below };
+		levels[i][1] = (struct ctf_field){ "b", below };
+	}
+	CHECK(accepts(TYPE(CTF_STRUCT_OF(levels[11]))));
+	CHECK(refuses(TYPE(CTF_STRUCT_OF(levels[12])), "b", "more than 8192"));
+}
+
+static void test_clock_names(void)
+{
+	CHECK(ctf_is_clock_name("board_2") && ctf_is_clock_name("_"));
+	CHECK(!ctf_is_clock_name("") && !ctf_is_clock_name("2board"));
+	CHECK(!ctf_is_clock_name("a-b") && !ctf_is_clock_name("clock"));
 }
 
 static void test_byte_order(void)
@@ -179,6 +257,7 @@ static void test_layout(void)
 
 	CHECK(ctf_align(PAYLOAD(tag, v)) == 8);
 	CHECK(ctf_strictest_align(PAYLOAD(tag, v)) == 64);
+	CHECK(ctf_strictest_align(TYPE(CTF_OPTIONAL_OF(&wide, "f"))) == 64);
 	CHECK(ctf_strictest_align(PAYLOAD({ "x", CTF_UINT(3) })) == 1);
 	CHECK(ctf_may_end_inside_byte(PAYLOAD({ "x", BIG(3) })));
 	CHECK(!ctf_may_end_inside_byte(PAYLOAD({ "x", BIG(3) }, a)));
@@ -192,6 +271,10 @@ int main(void)
 	test_enumerations();
 	test_arrays_and_sequences();
 	test_variants();
+	test_ctf2_kinds();
+	test_attributes();
+	test_size();
+	test_clock_names();
 	test_byte_order();
 	test_depth();
 	test_layout();

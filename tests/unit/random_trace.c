@@ -1,295 +1,27 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Usage: random_trace DIRECTORY SEED CLOCK_OFFSET
+ * Usage: random_trace DIRECTORY SEED CLOCK_FREQUENCY CLOCK_OFFSET
  *
- * Writes a trace of random types and values, and prints what a reader should
- * find in it as a Python literal. test_round_trip.py makes the comparison.
+ * Writes the data streams of random types and values, and their metadata in
+ * both languages. Prints what a reader should find as a Python literal, which
+ * read_back.py compares.
  */
 #include <unistd.h>
 
 #include "lib/ctf/bits.h"
-#include "lib/ctf/check.h"
-#include "lib/ctf/layout.h"
-#include "lib/ctf/tsdl.h"
-#include "tests/unit/unit.h"
+#include "lib/ctf/language.h"
+#include "tests/unit/random_types.h"
 
-#define MAX_NESTING 4
-#define MAX_FIELDS 6
-#define MAX_ELEMENTS 3
-#define MAX_TEXT 12
 #define NR_CLASSES 40
 #define NR_PACKETS 8
 #define EVENTS_PER_PACKET 16
 
-static struct prng prng;
 static const u8 uuid[CTF_UUID_SIZE] = { 0xf0, 1, 2, 3, 4, 5, 6, 7, 8, 9 };
 
-/* Keywords, the metadata's own names, and names an underscore apart. */
-static const char *const names[] = {
-	"x",	 "_x",	 "__x",	    "_x_length", "struct",    "event",
-	"align", "u32",	 "id",	    "v",	 "timestamp", "Bool",
-	"_Bool", "ipv4", "Complex", "Imaginary", "string",    "padding",
-};
-
-static u64 below(u64 limit)
-{
-	return prng_below(&prng, limit);
-}
-
-static bool one_in(u64 n)
-{
-	return !below(n);
-}
-
-/* Descriptions last as long as the program. */
-static void *allocate(size_t size)
-{
-	static u64 pool[1 << 20];
-	static size_t used;
-	void *memory = &pool[used];
-
-	used += ALIGN(size, sizeof(u64)) / sizeof(u64);
-	CHECK(used <= ARRAY_SIZE(pool));
-	return memory;
-}
-
-/* Never empty: babeltrace2 2.0 shows an earlier text for an empty one. */
-static char *random_text(char *text, size_t size)
-{
-	static const char awkward[] = "\"\\\n\t07x%/* ";
-
-	for (size_t i = 0; i < size; i++)
-		text[i] = one_in(2) ? (char)(1 + below(255)) :
-				      awkward[below(sizeof(awkward) - 1)];
-	text[size] = '\0';
-	return text;
-}
-
-static const char *new_text(void)
-{
-	return random_text(allocate(MAX_TEXT + 1), 1 + below(MAX_TEXT));
-}
-
-/* Python's bindings take only valid UTF-8 for a label. */
-static const char *new_label(void)
-{
-	char *label = allocate(2 * MAX_TEXT + 1), *to = label;
-
-	for (const u8 *from = (const u8 *)new_text(); *from; from++) {
-		if (*from >= 0x80) {
-			*to++ = 0xc0 | *from >> 6;
-			*to++ = 0x80 | (*from & 0x3f);
-		} else {
-			*to++ = *from;
-		}
-	}
-	return label;
-}
-
-static void print_bytes(const char *text)
-{
-	printf("b'");
-	while (*text)
-		printf("\\x%02x", (u8)*text++);
-	printf("'");
-}
-
-/* A number's values in rising order: rank 0 is the least that it can hold. */
-static u64 last_rank(const struct ctf_type *type)
-{
-	return UINT64_MAX >> (64 - type->bits);
-}
-
-static u64 value_at(const struct ctf_type *type, u64 rank)
-{
-	return type->is_signed ? rank - (1ULL << (type->bits - 1)) : rank;
-}
-
-/* From @first to @last, favouring both ends. */
-static u64 between(u64 first, u64 last)
-{
-	if (one_in(3))
-		return one_in(2) ? first : last;
-	if (last - first == UINT64_MAX)
-		return prng_next(&prng);
-	return first + below(last - first + 1);
-}
-
-/* Types */
-
-static struct ctf_type random_integer(void)
-{
-	static const u8 bases[] = { 0, 0, 2, 8, 10, 16, 16 };
-	struct ctf_type type = { .kind = CTF_INTEGER };
-
-	type.bits = one_in(2) ? 8U << below(4) : 1 + below(64);
-	type.order = one_in(2) ? CTF_NATIVE : 1 + below(2);
-	type.base = bases[below(ARRAY_SIZE(bases))];
-	type.is_signed = one_in(2);
-	type.align = one_in(3) ? 1 << below(8) : 0;
-	return type;
-}
-
-static struct ctf_type random_float(void)
-{
-	struct ctf_type type = random_integer();
-
-	type.kind = CTF_FLOAT;
-	type.bits = one_in(2) ? 32 : 64;
-	return type;
-}
-
-/* Each range lies in its own quarter of the values, unless they may overlap. */
-static struct ctf_type random_enum(bool is_tag)
-{
-	struct ctf_mapping *mappings = allocate(4 * sizeof(*mappings));
-	struct ctf_type type = random_integer();
-	size_t name = below(ARRAY_SIZE(names));
-
-	type.kind = CTF_ENUM;
-	type.bits = max(type.bits, 2);
-	type.count = 1 + below(4);
-	type.mappings = mappings;
-	for (u32 i = 0; i < type.count; i++) {
-		u64 quarter = last_rank(&type) / 4 + 1;
-		u64 start = is_tag ? i * quarter : 0;
-		u64 end = is_tag ? start + quarter - 1 : last_rank(&type);
-		u64 first = between(start, end);
-
-		mappings[i].first = value_at(&type, first);
-		mappings[i].last = value_at(&type, between(first, end));
-		if (i && one_in(4))
-			mappings[i].label = mappings[below(i)].label;
-		else if (is_tag)
-			mappings[i].label = names[name++ % ARRAY_SIZE(names)];
-		else
-			mappings[i].label = new_label();
-	}
-	return type;
-}
-
-/* The selectors that the nearest struct has declared so far, or NULL. */
-struct selectors {
-	const struct ctf_field *length;
-	const struct ctf_field *tag;
-};
-
-static struct ctf_type random_type(const struct selectors *selectors,
-				   unsigned int nesting);
-
-static const struct ctf_field *find_field(const struct ctf_type *parent,
-					  const char *name)
-{
-	for (u32 i = 0; i < parent->count; i++) {
-		if (!strcmp(parent->fields[i].name, name))
-			return &parent->fields[i];
-	}
-	return NULL;
-}
-
-static struct ctf_type random_struct(unsigned int nesting)
-{
-	struct ctf_field *fields = allocate(MAX_FIELDS * sizeof(*fields));
-	struct ctf_type type = { .kind = CTF_STRUCT, .fields = fields };
-	size_t name = below(ARRAY_SIZE(names));
-	struct selectors selectors = {};
-
-	type.align = one_in(4) ? 1 << below(8) : 0;
-	type.count = below(MAX_FIELDS + 1);
-	for (u32 i = 0; i < type.count; i++) {
-		struct ctf_field *field = &fields[i];
-
-		field->name = names[name++ % ARRAY_SIZE(names)];
-		if (!selectors.length && one_in(3)) {
-			field->type = random_integer();
-			field->type.is_signed = false;
-			selectors.length = field;
-		} else if (!selectors.tag && one_in(3)) {
-			field->type = random_enum(true);
-			selectors.tag = field;
-		} else {
-			field->type = random_type(&selectors, nesting + 1);
-		}
-	}
-	return type;
-}
-
-static struct ctf_type random_variant(const struct selectors *selectors,
-				      unsigned int nesting)
-{
-	const struct ctf_type *tag = &selectors->tag->type;
-	struct ctf_field *options = allocate(tag->count * sizeof(*options));
-	struct ctf_type type = { .kind = CTF_VARIANT,
-				 .fields = options,
-				 .selector = selectors->tag->name };
-
-	for (u32 i = 0; i < tag->count; i++) {
-		if (find_field(&type, tag->mappings[i].label))
-			continue;
-		options[type.count].name = tag->mappings[i].label;
-		options[type.count].type = random_type(selectors, nesting + 1);
-		type.count++;
-	}
-	return type;
-}
-
-static struct ctf_type random_repeated(const struct selectors *selectors,
-				       unsigned int nesting)
-{
-	struct ctf_type *element = allocate(sizeof(*element));
-	struct ctf_type type = CTF_ARRAY_OF(element, 1 + below(MAX_ELEMENTS));
-
-	if (selectors->length && !one_in(3)) {
-		type.kind = CTF_SEQUENCE;
-		type.selector = selectors->length->name;
-	}
-	if (one_in(6))
-		*element = (struct ctf_type)CTF_UINT(8, .is_text = true,
-						     .is_signed = one_in(2));
-	else
-		*element = random_type(selectors, nesting + 1);
-	return type;
-}
-
-static struct ctf_type random_type(const struct selectors *selectors,
-				   unsigned int nesting)
-{
-	if (nesting < MAX_NESTING) {
-		if (selectors->tag && one_in(3))
-			return random_variant(selectors, nesting);
-		if (one_in(3))
-			return random_repeated(selectors, nesting);
-		if (one_in(3))
-			return random_struct(nesting);
-	}
-	switch (below(5)) {
-	case 0:
-		return random_float();
-	case 1:
-		return random_enum(false);
-	case 2:
-		return (struct ctf_type)CTF_TEXT;
-	default:
-		return random_integer();
-	}
-}
-
-/* The check sifts out byte orders that clash, and selectors that are hidden. */
-static struct ctf_type random_payload(void)
-{
-	struct ctf_fault fault;
-	struct ctf_type type;
-
-	for (;;) {
-		type = random_struct(0);
-		if (ctf_is_valid(&type, &fault))
-			return type;
-		CHECK(strstr(fault.reason, "inside a byte") ||
-		      strstr(fault.reason, "earlier member"));
-	}
-}
-
-/* Values. Each is written to the packet and printed. */
+/*
+ * Values. Each is written to the packet, and printed as a tuple: its kind, its
+ * attributes, and what the function for that kind adds.
+ */
 
 static struct ctf_writer writer;
 
@@ -297,16 +29,79 @@ static struct ctf_writer writer;
 struct choices {
 	u64 length;
 	const char *label;
+	bool flag;
 };
 
-static void write_value(const struct ctf_type *type,
-			const struct choices *choices);
+static void print_sized(const char *bytes, size_t size)
+{
+	printf("b'");
+	while (size--)
+		printf("\\x%02x", (u8)*bytes++);
+	printf("'");
+}
 
-static void write_integer(const struct ctf_type *type, u64 value)
+static void print_bytes(const char *text)
+{
+	print_sized(text, strlen(text));
+}
+
+static void begin_value(const char *kind, const struct ctf_type *type)
+{
+	printf("('%s', [", kind);
+	for (u32 i = 0; i < type->nr_attributes; i++) {
+		const struct ctf_attribute *attribute = &type->attributes[i];
+
+		printf("(");
+		print_bytes(attribute->space);
+		printf(", ");
+		print_bytes(attribute->name);
+		printf(", ");
+		if (attribute->text)
+			print_bytes(attribute->text);
+		else
+			printf("%lld", attribute->number);
+		printf("), ");
+	}
+	printf("], ");
+}
+
+static bool is_mapped(const struct ctf_type *type,
+		      const struct ctf_mapping *mapping, u64 value)
+{
+	u64 first = mapping->first, span = mapping->last - first;
+
+	if (type->kind == CTF_BIT_ARRAY)
+		return value >> first & UINT64_MAX >> (63 - span);
+	return value - first <= span;
+}
+
+static void write_number(const char *kind, const struct ctf_type *type,
+			 u64 value)
 {
 	ctf_write_number(&writer, type, value);
-	printf(type->is_signed ? "(%lld, %u)" : "(%llu, %u)", value,
-	       type->base ?: 10);
+	begin_value(kind, type);
+	printf(type->is_signed ? "%lld, %u, [" : "%llu, %u, [", value,
+	       ctf_base(type));
+	for (u32 i = 0; i < type->count; i++) {
+		if (is_mapped(type, &type->mappings[i], value)) {
+			print_bytes(type->mappings[i].label);
+			printf(", ");
+		}
+	}
+	printf("]");
+}
+
+static u64 random_value(const struct ctf_type *type)
+{
+	return value_at(type, between(0, last_rank(type)));
+}
+
+static bool write_bool(const char *kind, const struct ctf_type *type)
+{
+	u64 value = one_in(2) ? random_value(type) : below(2);
+
+	write_number(kind, type, value);
+	return value;
 }
 
 static void write_float(const struct ctf_type *type)
@@ -318,6 +113,7 @@ static void write_float(const struct ctf_type *type)
 		u64 wide_bits;
 	} real = { .wide = (double)(s64)prng_next(&prng) / (1 + below(1e15)) };
 
+	begin_value("real", type);
 	if (type->bits == 32) {
 		real.narrow = real.wide;
 		ctf_write_number(&writer, type, real.narrow_bits);
@@ -329,96 +125,88 @@ static void write_float(const struct ctf_type *type)
 }
 
 /* Returns one of the value's labels. */
-static const char *write_enum(const struct ctf_type *type, bool is_tag)
+static const char *write_enum(const char *kind, const struct ctf_type *type)
 {
 	const struct ctf_mapping *chosen = &type->mappings[below(type->count)];
-	u64 value = between(chosen->first, chosen->last);
 
-	printf("(");
-	write_integer(type, value);
-	printf(", {");
-	for (u32 i = 0; i < type->count; i++) {
-		const struct ctf_mapping *mapping = &type->mappings[i];
-		u64 first = mapping->first;
-
-		if (value - first > mapping->last - first)
-			continue;
-		if (is_tag)
-			printf("'%s'", mapping->label);
-		else
-			print_bytes(mapping->label);
-		printf(", ");
-	}
-	printf("})");
+	write_number(kind, type, between(chosen->first, chosen->last));
 	return chosen->label;
 }
 
-static void write_string(void)
+static void write_string(const struct ctf_type *type)
 {
 	char text[MAX_TEXT + 1];
 
 	ctf_write_string(&writer, random_text(text, 1 + below(MAX_TEXT)));
+	begin_value("text", type);
 	print_bytes(text);
 }
 
-static void write_elements(const struct ctf_type *element, u64 count,
+static void write_blob(const struct ctf_type *type, u64 size)
+{
+	u64 bytes = one_in(4) ? 0 : prng_next(&prng);
+
+	ctf_write_bytes(&writer, &bytes, size);
+	begin_value("blob", type);
+	print_sized((const char *)&bytes, size);
+	printf(", ");
+	print_bytes(type->media_type ?: "application/octet-stream");
+}
+
+static void write_value(const struct ctf_type *type,
+			const struct choices *choices);
+
+static void write_elements(const struct ctf_type *type, u64 count,
 			   const struct choices *choices)
 {
 	char text[MAX_ELEMENTS + 1];
 
-	if (element->is_text) {
+	if (ctf_is_text(type)) {
 		ctf_write_bytes(&writer, random_text(text, count), count);
-		if (count)
-			print_bytes(text);
-		else
-			printf("...");
+		begin_value("text", type);
+		print_bytes(text);
 		return;
 	}
+	begin_value("list", type);
 	printf("[");
-	while (count--) {
-		write_value(element, choices);
-		printf(", ");
-	}
+	while (count--)
+		write_value(type->element, choices);
 	printf("]");
 }
 
-static bool is_selector(const struct ctf_type *type, const char *name)
+static void write_selector(const struct ctf_field *field,
+			   struct choices *choices)
 {
-	if (type->selector && !strcmp(type->selector, name))
-		return true;
-	if (ctf_is_repeated(type))
-		return is_selector(type->element, name);
-	for (u32 i = 0; type->kind == CTF_VARIANT && i < type->count; i++) {
-		if (is_selector(&type->fields[i].type, name))
-			return true;
+	const struct ctf_type *type = &field->type;
+
+	if (type->kind == CTF_ENUM) {
+		choices->label = write_enum("tag", type);
+	} else if (type->kind == CTF_BOOL) {
+		choices->flag = write_bool(
+			field[1].type.kind == CTF_OPTIONAL ? "bool" : "flag",
+			type);
+	} else {
+		choices->length = below(MAX_ELEMENTS + 1) & last_rank(type);
+		write_number("integer", type, choices->length);
 	}
-	return false;
+	printf("), ");
 }
 
 static void write_struct(const struct ctf_type *type)
 {
 	struct choices choices = {};
 
+	begin_value("struct", type);
 	printf("{");
 	for (u32 i = 0; i < type->count; i++) {
 		const struct ctf_field *field = &type->fields[i];
-		bool selects = false;
 
-		for (u32 j = i + 1; j < type->count; j++)
-			selects |=
-				is_selector(&type->fields[j].type, field->name);
-
-		printf("'%s': ", field->name);
-		if (!selects) {
+		print_bytes(field->name);
+		printf(": ");
+		if (ctf_is_selector(type, field))
+			write_selector(field, &choices);
+		else
 			write_value(&field->type, &choices);
-		} else if (field->type.kind == CTF_ENUM) {
-			choices.label = write_enum(&field->type, true);
-		} else {
-			choices.length = below(MAX_ELEMENTS + 1) &
-					 last_rank(&field->type);
-			write_integer(&field->type, choices.length);
-		}
-		printf(", ");
 	}
 	printf("}");
 }
@@ -426,36 +214,59 @@ static void write_struct(const struct ctf_type *type)
 static void write_value(const struct ctf_type *type,
 			const struct choices *choices)
 {
+	u64 count;
+
 	ctf_write_padding(&writer, ctf_align(type));
 	switch (type->kind) {
 	case CTF_INTEGER:
-		write_integer(type,
-			      value_at(type, between(0, last_rank(type))));
+		write_number("integer", type, random_value(type));
+		break;
+	case CTF_VARINT:
+		write_number("varint", type, random_value(type));
+		break;
+	case CTF_BIT_ARRAY:
+		write_number("bits", type, random_value(type));
+		break;
+	case CTF_BOOL:
+		write_bool("bool", type);
 		break;
 	case CTF_FLOAT:
 		write_float(type);
 		break;
 	case CTF_ENUM:
-		write_enum(type, false);
+		write_enum("integer", type);
 		break;
 	case CTF_STRING:
-		write_string();
+		write_string(type);
 		break;
 	case CTF_ARRAY:
-		write_elements(type->element, type->count, choices);
-		break;
 	case CTF_SEQUENCE:
-		write_elements(type->element, choices->length, choices);
+	case CTF_BLOB:
+		count = ctf_has_fixed_length(type) ? type->count :
+						     choices->length;
+		if (type->kind == CTF_BLOB)
+			write_blob(type, count);
+		else
+			write_elements(type, count, choices);
 		break;
 	case CTF_STRUCT:
 		write_struct(type);
 		break;
 	case CTF_VARIANT:
-		printf("('%s', ", choices->label);
-		write_value(&find_field(type, choices->label)->type, choices);
-		printf(")");
+		begin_value("variant", type);
+		print_bytes(choices->label);
+		printf(", ");
+		write_value(
+			&ctf_find_field(type, type->count, choices->label)->type,
+			choices);
+		break;
+	case CTF_OPTIONAL:
+		begin_value("optional", type);
+		if (choices->flag)
+			write_value(type->element, choices);
 		break;
 	}
+	printf("), ");
 }
 
 /* Streams */
@@ -469,6 +280,7 @@ struct event_class {
 struct stream {
 	u32 id;
 	u64 time;
+	struct ctf_type context;
 	struct event_class classes[NR_CLASSES];
 };
 
@@ -501,7 +313,10 @@ static void write_event(struct stream *stream)
 
 	printf("{'id': %u, 'time': %llu, 'name': ", header->id, stream->time);
 	print_bytes(class->name);
-	printf(", 'payload': ");
+	printf(", 'context': ");
+	write_value(&stream->context, NULL);
+	ctf_write_padding(&writer, BITS_PER_BYTE);
+	printf("'payload': ");
 	write_value(&class->payload, NULL);
 	printf("},\n");
 }
@@ -551,22 +366,41 @@ static u32 class_id(unsigned int index)
 	return index < CTF_COMPACT_ESCAPE - 1 ? index : index * 100;
 }
 
-static void write_stream(struct ctf_output *out, u32 id,
-			 enum ctf_header_form form, const char *path)
+static struct metadata {
+	const struct ctf_language *language;
+	const char *path;
+	struct ctf_output out;
+	FILE *file;
+} metadatas[] = {
+	{ .language = &ctf_tsdl, .path = "metadata.1" },
+	{ .language = &ctf_json, .path = "metadata.2" },
+};
+
+#define for_each_metadata(m)                 \
+	for (struct metadata *m = metadatas; \
+	     m < metadatas + ARRAY_SIZE(metadatas); m++)
+
+static void write_stream(u32 id, enum ctf_header_form form, const char *path)
 {
-	struct stream stream = { .id = id, .time = below(1ULL << 50) };
+	struct stream stream = { .id = id,
+				 .time = below(1ULL << 50),
+				 .context = random_payload() };
+	const struct ctf_stream declaration = { id, form, "board",
+						&stream.context };
 	FILE *file = fopen(path, "w");
 
 	CHECK(file);
-	ctf_tsdl_stream(out, id, form, NULL);
+	for_each_metadata(m)
+		m->language->stream(&m->out, &declaration);
 	for (unsigned int i = 0; i < NR_CLASSES; i++) {
 		struct event_class *class = &stream.classes[i];
 
 		class->name = new_text();
 		class->payload = random_payload();
 		ctf_event_header_init(&class->header, form, class_id(i));
-		ctf_tsdl_event(out, id, class->header.id, class->name,
-			       &class->payload);
+		for_each_metadata(m)
+			m->language->event(&m->out, id, class->header.id,
+					   class->name, &class->payload);
 	}
 
 	printf("(%u, %u, %u): [\n", id, 100 + id, 200 + id);
@@ -576,11 +410,6 @@ static void write_stream(struct ctf_output *out, u32 id,
 	CHECK(!fclose(file));
 }
 
-struct metadata {
-	struct ctf_output out;
-	FILE *file;
-};
-
 static void write_metadata(struct ctf_output *out, const char *text,
 			   size_t size)
 {
@@ -589,7 +418,7 @@ static void write_metadata(struct ctf_output *out, const char *text,
 	CHECK(fwrite(text, 1, size, metadata->file) == size);
 }
 
-static void write_preamble(struct ctf_output *out, s64 clock_offset)
+static void write_preamble(u64 frequency, s64 offset)
 {
 	char every_byte[256] = {};
 	const struct ctf_env_entry env[] = {
@@ -600,31 +429,34 @@ static void write_preamble(struct ctf_output *out, s64 clock_offset)
 	};
 	const struct ctf_trace trace = {
 		.uuid = uuid,
-		.clock = { "monotonic", "a \"clock\"", one_in(2) ? uuid : NULL,
-			   1000000000, clock_offset },
+		.clock = { "board", "a \"clock\"", one_in(2) ? uuid : NULL,
+			   frequency, offset },
 		.env = env,
 		.nr_env = ARRAY_SIZE(env),
 	};
 
 	for (int i = 1; i < 256; i++)
 		every_byte[i - 1] = i;
-	ctf_tsdl_trace(out, &trace);
+	for_each_metadata(m)
+		m->language->trace(&m->out, &trace);
 }
 
 int main(int argc, char **argv)
 {
-	struct metadata metadata = { .out.write = write_metadata };
-
-	CHECK(argc == 4 && !chdir(argv[1]));
+	CHECK(argc == 5 && !chdir(argv[1]));
 	prng.state = strtoull(argv[2], NULL, 10);
-	metadata.file = fopen("metadata", "w");
-	CHECK(metadata.file);
+	for_each_metadata(m) {
+		m->out.write = write_metadata;
+		m->file = fopen(m->path, "w");
+		CHECK(m->file);
+	}
 
-	write_preamble(&metadata.out, strtoll(argv[3], NULL, 10));
+	write_preamble(strtoull(argv[3], NULL, 10), strtoll(argv[4], NULL, 10));
 	printf("{\n");
-	write_stream(&metadata.out, 0, CTF_HEADER_COMPACT, "compact");
-	write_stream(&metadata.out, 7, CTF_HEADER_LARGE, "large");
+	write_stream(0, CTF_HEADER_COMPACT, "compact");
+	write_stream(7, CTF_HEADER_LARGE, "large");
 	printf("}\n");
-	CHECK(!fclose(metadata.file));
+	for_each_metadata(m)
+		CHECK(!fclose(m->file));
 	return 0;
 }

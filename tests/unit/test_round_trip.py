@@ -1,103 +1,73 @@
 # SPDX-License-Identifier: GPL-2.0
-"""babeltrace2 reads back the random types and values of random_trace.c."""
+"""babeltrace2 reads back the random types and values of random_trace.c, in both formats."""
 
-import ast
+import json
 import subprocess
+from pathlib import Path
 
-import bt2
 import pytest
 
+from harness import babeltrace
+
 SECOND = 10**9
-CLOCK_OFFSETS = [0, 1_700_000_000 * SECOND + 5, -1, -SECOND, -86_400 * SECOND - 7]
-NAMES_WITHOUT_PREFIX = {"Bool", "Complex", "Imaginary"}
-
-
-def raw(text):
-    """The bytes behind a string of the bindings, valid UTF-8 or not."""
-    return str(text).encode(errors="surrogateescape")
-
-
-def as_written(label):
-    """A tag's label comes as a str, and reads back as its option is spelt."""
-    if isinstance(label, bytes):
-        return label
-    return raw(label if label in NAMES_WITHOUT_PREFIX else "_" + label)
-
-
-def check_integer(field, expected):
-    assert (int(field), field.cls.preferred_display_base) == expected
-
-
-def check_value(field, expected):
-    if isinstance(field, bt2._EnumerationFieldConst):
-        number, labels = expected
-        check_integer(field, number)
-        assert set(map(raw, field.labels)) == set(map(as_written, labels))
-    elif isinstance(field, bt2._IntegerFieldConst):
-        check_integer(field, expected)
-    elif isinstance(field, bt2._RealFieldConst):
-        assert float(field) == expected
-    elif isinstance(field, bt2._StringFieldConst):
-        # "..." is an empty text, where babeltrace2 2.0 shows an earlier one.
-        assert expected is ... or raw(field) == expected
-    elif isinstance(field, bt2._ArrayFieldConst):
-        assert isinstance(expected, list)
-        for element, value in zip(field, expected, strict=True):
-            check_value(element, value)
-    elif isinstance(field, bt2._StructureFieldConst):
-        assert [name for name in field if name != "_padding"] == list(expected)
-        for name, value in expected.items():
-            check_value(field[name], value)
-    else:
-        name, value = expected
-        assert list(field.cls)[field.selected_option_index] == name
-        check_value(field.selected_option, value)
+# A frequency, and an offset in nanoseconds.
+CLOCKS = [
+    (SECOND, 0),
+    (SECOND, 1_700_000_000 * SECOND + 5),
+    (SECOND, -1),
+    (19_200_000, -SECOND),
+    (10 * SECOND, 1_700_000_000 * SECOND + 999_999_999),
+    (32_768_000, -86_400 * SECOND - 700_000),
+]
+KINDS = "integer tag flag bool bits varint real text blob list struct variant optional"
 
 
 @pytest.fixture
 def make_trace(build_unit, tmp_path):
-    """Returns the events that were written, by stream, and those read back."""
+    """Writes a trace in tmp_path/trace, and returns what a reader should find in it."""
 
-    def make(seed, clock_offset):
-        command = [build_unit("random_trace"), tmp_path, str(seed), str(clock_offset)]
-        written = ast.literal_eval(subprocess.check_output(command, text=True))
-        messages = bt2.TraceCollectionMessageIterator(str(tmp_path))
-        return written, (m for m in messages if isinstance(m, bt2._EventMessageConst))
+    def make(seed, ctf):
+        folder = tmp_path / "trace"
+        folder.mkdir()
+        clock = CLOCKS[seed % len(CLOCKS)]
+        command = [build_unit("random_trace"), folder, *map(str, (seed, *clock))]
+        written = subprocess.check_output(command, text=True)
+        (folder / f"metadata.{ctf}").rename(folder / "metadata")
+        (folder / f"metadata.{3 - ctf}").unlink()
+        return folder, clock, written
 
     return make
 
 
-@pytest.mark.parametrize("seed", range(10))
-def test_every_value_reads_back(make_trace, seed):
-    clock_offset = CLOCK_OFFSETS[seed % len(CLOCK_OFFSETS)]
-    written, messages = make_trace(seed, clock_offset)
-    assert all(written.values())
+@pytest.mark.parametrize("seed", range(len(CLOCKS)))
+@pytest.mark.parametrize(("ctf", "reader"), [(1, "2.0"), (1, "2.1"), (2, "2.1")])
+def test_every_value_reads_back(make_trace, ctf, reader, seed):
+    folder, clock, written = make_trace(seed, ctf)
+    script = Path(__file__).with_name("read_back.py")
+    command = [*babeltrace.python(reader), script, folder, *map(str, (ctf, *clock))]
+    done = subprocess.run(command, input=written, text=True, capture_output=True)
 
-    for message in messages:
-        event, clock = message.event, message.default_clock_snapshot
-        cpu = int(event.packet.context_field["cpu_id"])
-        expected = written[event.stream.cls.id, event.stream.id, cpu].pop(0)
-
-        assert (event.id, raw(event.name)) == (expected["id"], expected["name"])
-        assert clock.value == expected["time"]
-        assert clock.ns_from_origin == expected["time"] + clock_offset
-        check_value(event.payload_field, expected["payload"])
-
-    assert not any(written.values())
+    assert done.returncode == 0, done.stderr
+    assert set(done.stdout.split()) == set(KINDS.split())
 
 
-def test_preamble_reads_back(make_trace, tmp_path):
-    _, messages = make_trace(0, 0)
-    stream = next(messages).event.stream
-    env, clock = stream.trace.environment, stream.cls.default_clock_class
-
-    assert raw(env["every_byte"]) == bytes(range(1, 256))
-    assert (env["empty"], env["least"], env["most"]) == ("", -(2**63), 2**63 - 1)
-    assert str(stream.trace.uuid) == "f0010203-0405-0607-0809-000000000000"
-    assert (clock.name, clock.description) == ("monotonic", 'a "clock"')
-    assert clock.origin_is_unix_epoch
-
-    text = (tmp_path / "metadata").read_bytes()
+def test_tsdl_is_ascii(make_trace):
+    folder, *_ = make_trace(0, ctf=1)
+    text = (folder / "metadata").read_bytes()
     assert text.startswith(b"/* CTF 1.8 */")
     assert text.isascii()
     assert b"\0" not in text
+
+
+def test_ctf2_is_a_sequence_of_strict_json(make_trace):
+    def without_repeats(pairs):
+        assert len(dict(pairs)) == len(pairs)
+        return dict(pairs)
+
+    folder, *_ = make_trace(0, ctf=2)
+    before, *texts = (folder / "metadata").read_bytes().decode().split("\x1e")
+    fragments = [json.loads(text, object_pairs_hook=without_repeats) for text in texts]
+    assert before == ""
+    assert all(text.index("\n") == len(text) - 1 for text in texts)
+    assert (fragments[0]["type"], fragments[0]["version"]) == ("preamble", 2)
+    assert sum(fragment["type"] == "event-record-class" for fragment in fragments) == 80

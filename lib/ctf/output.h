@@ -1,0 +1,40 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* Putting out text, and spelling the bytes that a language cannot hold. */
+#ifndef KTRAIL_LIB_CTF_OUTPUT_H
+#define KTRAIL_LIB_CTF_OUTPUT_H
+
+#include "lib/port.h"
+
+/* Where text goes, piece by piece. Its owner keeps track of failure. */
+struct ctf_output {
+	void (*write)(struct ctf_output *out, const char *text, size_t size);
+};
+
+void ctf_put(struct ctf_output *out, const char *text);
+
+/* For numbers and a few of our own words. Text of any length goes by put. */
+__printf(2, 3) void ctf_print(struct ctf_output *out, const char *format, ...);
+
+/* The size of the character at @text, or 0 if it is not in the set or is NUL. */
+typedef size_t ctf_charset(const char *text);
+
+size_t ctf_identifier_char(const char *text);
+size_t ctf_utf8_char(const char *text);
+
+bool ctf_is_within(const char *text, ctf_charset *charset);
+
+/* Each byte that starts no character of @charset goes to @escape. */
+void ctf_put_escaped(struct ctf_output *out, const char *text,
+		     ctf_charset *charset,
+		     void (*escape)(struct ctf_output *out, u8 byte));
+
+/* The escape for a byte that the language has no way to give a reader: _xHH. */
+void ctf_spell_byte(struct ctf_output *out, u8 byte);
+
+/* Do @a and @b read the same once the bytes outside @charset are so spelt? */
+bool ctf_spelt_alike(const char *a, const char *b, ctf_charset *charset);
+
+/* As an identifier, is @a spelt as an underscore and then @b? */
+bool ctf_spelt_with_underscore(const char *a, const char *b);
+
+#endif

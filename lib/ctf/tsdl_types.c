@@ -1,0 +1,320 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * A kind that only CTF 2 has is declared as older kinds that take the same
+ * bytes. What TSDL cannot say about a field follows it in a comment.
+ */
+#include "lib/ctf/tsdl_types.h"
+#include "lib/ctf/layout.h"
+
+static size_t string_char(const char *text)
+{
+	u8 c = *text;
+
+	return c >= ' ' && c <= '~' && c != '"' && c != '\\' &&
+	       !(c == '*' && text[1] == '/');
+}
+
+/* Octal ends after three digits; hexadecimal would run on. */
+static void escape_in_string(struct ctf_output *out, u8 byte)
+{
+	ctf_print(out, byte == '"' || byte == '\\' ? "\\%c" : "\\%03o", byte);
+}
+
+void tsdl_put_quoted(struct ctf_output *out, const char *text)
+{
+	ctf_put(out, "\"");
+	ctf_put_escaped(out, text, string_char, escape_in_string);
+	ctf_put(out, "\"");
+}
+
+/*
+ * Readers strip one leading underscore, which keeps a name apart from the
+ * keywords. Three keywords begin with one themselves.
+ */
+static void put_name(struct ctf_output *out, const char *name)
+{
+	if (strcmp(name, "Bool") && strcmp(name, "Complex") &&
+	    strcmp(name, "Imaginary"))
+		ctf_put(out, "_");
+	ctf_put_escaped(out, name, ctf_identifier_char, ctf_spell_byte);
+}
+
+static void put_order(struct ctf_output *out, const struct ctf_type *type)
+{
+	if (ctf_is_big_endian(type) != PORT_BIG_ENDIAN)
+		ctf_print(out, " byte_order = %s;",
+			  PORT_BIG_ENDIAN ? "le" : "be");
+}
+
+static void put_integer_in_full(struct ctf_output *out,
+				const struct ctf_type *type)
+{
+	ctf_print(out, "integer { size = %u; align = %u;", type->bits,
+		  ctf_align(type));
+	if (type->is_signed)
+		ctf_put(out, " signed = true;");
+	if (ctf_base(type) != 10)
+		ctf_print(out, " base = %u;", type->base);
+	if (type->is_text)
+		ctf_put(out, " encoding = UTF8;");
+	put_order(out, type);
+	ctf_put(out, " }");
+}
+
+void tsdl_put_aliases(struct ctf_output *out)
+{
+	const struct ctf_alias *alias;
+
+	for (alias = ctf_aliases; alias->name; alias++) {
+		ctf_put(out, "typealias ");
+		put_integer_in_full(out, &alias->type);
+		ctf_print(out, " := %s;\n", alias->name);
+	}
+}
+
+void tsdl_put_integer(struct ctf_output *out, const struct ctf_type *type)
+{
+	const char *alias = ctf_find_alias(type);
+
+	if (alias)
+		ctf_put(out, alias);
+	else
+		put_integer_in_full(out, type);
+}
+
+/* An unsigned integer with the size and place of @type. */
+static void put_bits(struct ctf_output *out, const struct ctf_type *type,
+		     u8 base)
+{
+	const struct ctf_type integer =
+		CTF_UINT(type->bits, .order = type->order, .align = type->align,
+			 .base = base);
+
+	tsdl_put_integer(out, &integer);
+}
+
+static void put_float(struct ctf_output *out, const struct ctf_type *type)
+{
+	unsigned int exponent_bits = type->bits == 32 ? 8 : 11;
+
+	ctf_print(out,
+		  "floating_point { exp_dig = %u; mant_dig = %u; align = %u;",
+		  exponent_bits, type->bits - exponent_bits, ctf_align(type));
+	put_order(out, type);
+	ctf_put(out, " }");
+}
+
+/* Readers match a tag's labels with the options' names as they are written. */
+static void put_mappings(struct ctf_output *out, const struct ctf_type *type,
+			 bool is_tag)
+{
+	u32 i;
+
+	for (i = 0; i < type->count; i++) {
+		const struct ctf_mapping *mapping = &type->mappings[i];
+
+		ctf_put(out, i ? ", " : " { ");
+		if (is_tag) {
+			ctf_put(out, "\"");
+			put_name(out, mapping->label);
+			ctf_put(out, "\"");
+		} else {
+			tsdl_put_quoted(out, mapping->label);
+		}
+		ctf_put(out, " = ");
+		ctf_put_value(out, type, mapping->first);
+		if (mapping->last != mapping->first) {
+			ctf_put(out, " ... ");
+			ctf_put_value(out, type, mapping->last);
+		}
+	}
+	ctf_put(out, " }");
+}
+
+static void put_bool(struct ctf_output *out, const struct ctf_type *type)
+{
+	ctf_put(out, "enum : ");
+	put_bits(out, type, 10);
+	ctf_print(out, " { \"false\" = 0, \"true\" = 1 ... %llu }",
+		  ctf_all_ones(type));
+}
+
+/* A byte's last bit is the length of a sequence that holds the next byte. */
+static void put_varint(struct ctf_output *out, const struct ctf_type *type)
+{
+	static const struct ctf_type digit =
+		CTF_HEX(7, .order = CTF_LITTLE_ENDIAN, .align = BITS_PER_BYTE);
+	static const struct ctf_type more =
+		CTF_UINT(1, .order = CTF_LITTLE_ENDIAN);
+	unsigned int i;
+
+	for (i = 0; i < CTF_VARINT_MAX; i++) {
+		ctf_put(out, "struct { ");
+		tsdl_put_integer(out, &digit);
+		ctf_put(out, type->is_signed ? " sleb128; " : " uleb128; ");
+		tsdl_put_integer(out, &more);
+		ctf_put(out, " more; ");
+	}
+	for (i = 1; i < CTF_VARINT_MAX; i++)
+		ctf_put(out, "} next[more]; ");
+	ctf_put(out, "}");
+}
+
+static void put_attributes(struct ctf_output *out, const struct ctf_type *type)
+{
+	u32 i;
+
+	for (i = 0; i < type->nr_attributes; i++) {
+		const struct ctf_attribute *attribute = &type->attributes[i];
+
+		ctf_put(out, " /* attribute ");
+		tsdl_put_quoted(out, attribute->space);
+		ctf_put(out, " ");
+		tsdl_put_quoted(out, attribute->name);
+		ctf_put(out, " = ");
+		if (attribute->text)
+			tsdl_put_quoted(out, attribute->text);
+		else
+			ctf_print(out, "%lld", attribute->number);
+		ctf_put(out, " */");
+	}
+}
+
+static void put_comments(struct ctf_output *out, const struct ctf_type *type)
+{
+	for (; ctf_is_repeated(type); type = type->element)
+		put_attributes(out, type);
+	put_attributes(out, type);
+
+	if (type->kind == CTF_BLOB && type->media_type) {
+		ctf_put(out, " /* media-type ");
+		tsdl_put_quoted(out, type->media_type);
+		ctf_put(out, " */");
+	}
+	if ((type->kind == CTF_BIT_ARRAY || type->kind == CTF_VARINT) &&
+	    type->count) {
+		ctf_put(out, type->kind == CTF_VARINT ? " /* mappings" :
+							" /* flags");
+		put_mappings(out, type, false);
+		ctf_put(out, " */");
+	}
+}
+
+static void put_dimension(struct ctf_output *out, const struct ctf_type *type)
+{
+	ctf_put(out, "[");
+	if (ctf_has_fixed_length(type))
+		ctf_print(out, "%u", type->count);
+	else
+		put_name(out, type->selector);
+	ctf_put(out, "]");
+}
+
+/* All of a declaration that follows the name. */
+static void put_ending(struct ctf_output *out, const struct ctf_type *type)
+{
+	const struct ctf_type *inner;
+
+	for (inner = type; ctf_is_repeated(inner); inner = inner->element)
+		put_dimension(out, inner);
+	if (inner->kind == CTF_BLOB)
+		put_dimension(out, inner);
+	ctf_put(out, ";");
+	put_comments(out, type);
+}
+
+static void put_fields(struct ctf_output *out, const struct ctf_type *parent);
+
+static void put_struct(struct ctf_output *out, const struct ctf_type *type,
+		       bool pad_to_byte)
+{
+	ctf_put(out, "struct {");
+	put_fields(out, type);
+	if (pad_to_byte)
+		ctf_put(out, " struct { } align(8) _" CTF_PADDING_NAME ";");
+	ctf_put(out, " }");
+	if (type->align)
+		ctf_print(out, " align(%u)", type->align);
+}
+
+static void open_variant(struct ctf_output *out, const struct ctf_type *type)
+{
+	ctf_put(out, "variant <");
+	put_name(out, type->selector);
+	ctf_put(out, "> {");
+}
+
+/* All of a declaration that precedes the name. */
+static void put_type(struct ctf_output *out, const struct ctf_type *type,
+		     bool is_tag)
+{
+	type = ctf_innermost(type);
+	switch (type->kind) {
+	case CTF_INTEGER:
+		tsdl_put_integer(out, type);
+		break;
+	case CTF_FLOAT:
+		put_float(out, type);
+		break;
+	case CTF_ENUM:
+		ctf_put(out, "enum : ");
+		tsdl_put_integer(out, type);
+		put_mappings(out, type, is_tag);
+		break;
+	case CTF_STRING:
+		ctf_put(out, "string");
+		break;
+	case CTF_STRUCT:
+		put_struct(out, type, false);
+		break;
+	case CTF_VARIANT:
+		open_variant(out, type);
+		put_fields(out, type);
+		ctf_put(out, " }");
+		break;
+	case CTF_BOOL:
+		put_bool(out, type);
+		break;
+	case CTF_BIT_ARRAY:
+		put_bits(out, type, 2);
+		break;
+	case CTF_VARINT:
+		put_varint(out, type);
+		break;
+	case CTF_BLOB:
+		ctf_put(out, "x8");
+		break;
+	case CTF_OPTIONAL:
+		open_variant(out, type);
+		ctf_put(out, " struct { } false; ");
+		put_type(out, type->element, false);
+		ctf_put(out, " true");
+		put_ending(out, type->element);
+		ctf_put(out, " }");
+		break;
+	}
+}
+
+static void put_fields(struct ctf_output *out, const struct ctf_type *parent)
+{
+	u32 i;
+
+	for (i = 0; i < parent->count; i++) {
+		const struct ctf_field *field = &parent->fields[i];
+
+		ctf_put(out, " ");
+		put_type(out, &field->type,
+			 field->type.kind == CTF_ENUM &&
+				 ctf_is_selector(parent, field));
+		ctf_put(out, " ");
+		put_name(out, field->name);
+		put_ending(out, &field->type);
+	}
+}
+
+void tsdl_put_scope(struct ctf_output *out, const struct ctf_type *type)
+{
+	put_struct(out, type, ctf_may_end_inside_byte(type));
+	ctf_put(out, ";");
+	put_attributes(out, type);
+}
