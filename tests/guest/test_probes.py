@@ -1,0 +1,179 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Dynamic probes: on instructions, on functions, and in programs."""
+
+import collections
+
+import pytest
+from support import LOGGER, numbers
+
+PARAMETERS = "/sys/module/probed/parameters"
+ENABLE = "lttng enable-event -k"
+
+
+class Symbols(dict):
+    """The addresses of the test module's symbols, by name."""
+
+    def holding(self, address):
+        return max((start, name) for name, start in self.items() if start <= address)[1]
+
+
+@pytest.fixture
+def symbols(guest):
+    listing = guest.run(f"insmod {guest.module('probed')}; grep -F '[probed]' /proc/kallsyms")
+    yield Symbols({line.split()[2]: int(line.split()[0], 16) for line in listing.splitlines()})
+    if not guest.closed:
+        guest.run("rmmod probed || true")
+
+
+def counts(trace):
+    return collections.Counter(event.name for event in trace.events)
+
+
+def test_counts_addresses_and_callers(guest, symbols):
+    """Two probes share the leaf, and a third is on a function that jumps to it."""
+    leaf = symbols["probed_leaf"]
+    trace = guest.record(
+        f"""
+        {ENABLE} by_name --probe=probed_leaf
+        {ENABLE} by_address --probe={leaf:#x}
+        {ENABLE} leaf --function=probed_leaf
+        {ENABLE} again --function={leaf:#x}
+        {ENABLE} jumper --function=probed_jumper
+        echo 5 >{PARAMETERS}/calls
+        """,
+        f"""
+        exec >&2
+        echo 1000 >{PARAMETERS}/calls
+        lttng disable-event -k by_name; echo 10 >{PARAMETERS}/calls
+        lttng stop; echo 100 >{PARAMETERS}/calls; lttng start
+        echo 1 >{PARAMETERS}/calls
+        rmmod probed
+        """,
+    )
+    pairs = [f"{name}_{site}" for name in ("leaf", "again", "jumper") for site in ("entry", "exit")]
+    assert counts(trace) == {"by_name": 1000, **dict.fromkeys(["by_address", *pairs], 1011)}
+    assert trace.discarded == 0
+
+    # Before the function's own code there may be a landing pad for indirect calls.
+    for name, ip in {(event.name, event["ip"]) for event in trace.events}:
+        assert ip - symbols["probed_jumper" if "jumper" in name else "probed_leaf"] in (0, 4)
+
+    callers = {(event.name, event["parent_ip"]) for event in trace.named(*pairs)}
+    assert len(callers) == len(pairs)
+    for name, caller in callers:
+        assert symbols.holding(caller) == "probed_caller", name
+
+
+def test_contexts_describe_the_probed_site(guest, symbols):
+    trace = guest.record(
+        f"""
+        {ENABLE} instruction --probe=probed_leaf
+        {ENABLE} function --function=probed_leaf
+        lttng add-context -k -t preemptible -t interruptible -t callstack-kernel
+        """,
+        f"echo 1 >{PARAMETERS}/calls; echo 1 >{PARAMETERS}/atomic",
+    )
+    can_preempt = int("CONFIG_PREEMPT_COUNT" in guest.kernel.config)
+    for name in ("instruction", "function_entry", "function_exit"):
+        sites = [event.context for event in trace.named(name)]
+        states = [(site["preemptible"], site["interruptible"]) for site in sites]
+        assert states == [(can_preempt, 1), (0, 1), (0, 0)], name
+        first = symbols.holding(sites[0]["callstack_kernel"][0])
+        assert first == ("probed_caller" if name == "function_exit" else "probed_leaf")
+
+
+def test_hits_that_the_kernel_misses_count_as_discarded(guest, symbols):
+    trace = guest.record(
+        f"{ENABLE} leaf --probe=probed_leaf",
+        f"cd {PARAMETERS}; echo 30 >hidden; echo 2 >calls; echo 7 >hidden",
+    )
+    assert (counts(trace), trace.discarded) == ({"leaf": 2}, 37)
+
+
+@pytest.mark.one_kernel
+def test_calls_beyond_the_limit_count_as_discarded(guest):
+    trace = guest.record(
+        f"{ENABLE} waiting --function=__x64_sys_pause",
+        "waiters 4200",
+    )
+    assert counts(trace) == {"waiting_entry": 4096, "waiting_exit": 4096}
+    assert trace.discarded == 2 * (4200 - 4096)
+
+
+@pytest.mark.parametrize("kind", ["probe", "function"])
+def test_a_probe_on_the_tracers_clock_does_not_recurse(guest, kind):
+    trace = guest.record(
+        f"{LOGGER}; {ENABLE} clock --{kind}=ktime_get_mono_fast_ns", "numbered 2000"
+    )
+    assert numbers(trace) == list(range(2000))
+    assert 2000 <= trace.discarded < 20000
+    assert len(trace.events) < 3000
+
+
+def test_programs_and_markers(guest):
+    """The guest's root is an overlay. One copy is in its lower layer, one in its upper."""
+    trace = guest.record(
+        f"""
+        lower=$(command -v marked); cp $lower /upper; cp $lower /tmp/plain
+        {ENABLE} lower --userspace-probe=elf:$lower:marked_function
+        {ENABLE} upper --userspace-probe=/upper:marked_function
+        {ENABLE} marker --userspace-probe=sdt:/tmp/plain:marked:step
+        lttng add-context -k -t procname -t preemptible
+        /upper 9
+        """,
+        """
+        marked 300; /upper 20 & /upper 30; wait; /tmp/plain 7
+        lttng stop >&2; /upper 1000; lttng start >&2; /upper 1
+        rm /upper /tmp/plain
+        """,
+    )
+    assert counts(trace) == {"lower": 300, "upper": 51, "marker": 14}
+    assert {event["ip"] for event in trace.named("lower")} == {int(trace.output.split()[0], 16)}
+    assert len({event["ip"] for event in trace.named("marker")}) == 2
+    can_preempt = int("CONFIG_PREEMPT_COUNT" in guest.kernel.config)
+    assert {(e.name, *e.context.values()) for e in trace.events} == {
+        ("lower", "marked", can_preempt),
+        ("upper", "upper", can_preempt),
+        ("marker", "plain", can_preempt),
+    }
+
+
+def refusals(guest):
+    lines = [line.partition("refusing probe ")[2] for line in guest.dmesg().splitlines()]
+    return dict(line.split(": ") for line in lines if line)
+
+
+def test_a_refusal_names_its_cause(guest, symbols):
+    places = {
+        "unknown": ("--probe=no_such_function", "no such symbol"),
+        "unknown_function": ("--function=no_such_function", "no such symbol"),
+        "data": (f"--probe={symbols['nr_calls']:#x}", "not kernel code"),
+        "forbidden": ("--probe=kprobe_int3_handler", "forbids probing it"),
+        "inside": (f"--probe={symbols['probed_leaf'] + 6:#x}", "no instruction starts there"),
+    }
+    commands = [f"if {ENABLE} {name} {how}; then exit 1; fi" for name, (how, _) in places.items()]
+    trace = guest.record("\n".join([LOGGER, *commands]), "numbered 3")
+    assert set(trace.classes) == {"lttng_logger"}
+    causes = refusals(guest)
+    for name, (_, cause) in places.items():
+        assert cause in causes[f'"{name}"']
+
+
+@pytest.mark.one_kernel
+def test_lockdown(boot):
+    guest = boot()
+    trace = guest.record(
+        f"""
+        mount -t securityfs securityfs /sys/kernel/security
+        echo confidentiality >/sys/kernel/security/lockdown
+        if {ENABLE} kernel --probe=do_exit; then exit 1; fi
+        if {ENABLE} function --function=ksys_write; then exit 1; fi
+        if {ENABLE} user --userspace-probe=$(command -v marked):marked_function; then exit 1; fi
+        {LOGGER}
+        """,
+        "numbered 1; marked 1",
+    )
+    assert counts(trace) == {"lttng_logger": 1}
+    causes = refusals(guest)
+    assert list(causes) == ['"kernel"', '"function"', '"user"']
+    assert all("locked down" in cause for cause in causes.values())
