@@ -10,6 +10,7 @@ lttng-clock-plugin-test-y := tests/fixtures/lttng_clock_plugin_test.o
 ktrail-y := src/main.o src/control.o src/host.o src/kernel_fs.o src/request.o
 ktrail-y += src/session.o src/channel.o src/rule.o src/rule_file.o src/trackers.o
 ktrail-y += src/notifier.o src/notifications.o src/counter.o src/map.o src/map_key.o
+ktrail-y += src/boot.o src/boot_settings.o
 ktrail-y += src/catalogue.o src/routing.o src/record.o
 ktrail-y += src/buffer_set.o src/buffer.o src/region.o src/stream.o src/waker.o
 ktrail-y += src/metadata.o src/metadata_channel.o src/metadata_stream.o src/text.o

@@ -4,12 +4,15 @@
 KERNELDIR ?= /lib/modules/$(shell uname -r)/build
 DESTDIR ?=
 DEPMOD ?= depmod
+INITRAMFS_DIR ?= /usr/share/initramfs-tools
 
 # Debian's kernel.release lacks the ABI suffix that /lib/modules goes by.
 release = $(shell sed -n 's/^.define UTS_RELEASE "\(.*\)"/\1/p' \
 	"$(KERNELDIR)/include/generated/utsrelease.h")
 modules = $(DESTDIR)/lib/modules/$(release)/extra
 modprobe_conf = $(DESTDIR)/etc/modprobe.d/ktrail.conf
+initramfs_hook = $(DESTDIR)$(INITRAMFS_DIR)/hooks/ktrail
+initramfs_script = $(DESTDIR)$(INITRAMFS_DIR)/scripts/init-top/ktrail
 
 # A relative DESTDIR must mean the same folder there.
 tools = --no-print-directory -C tools \
@@ -39,6 +42,8 @@ have-headers:
 install: all
 	install -D -m 644 ktrail.ko "$(modules)/ktrail.ko"
 	install -D -m 644 src/modprobe.conf "$(modprobe_conf)"
+	install -D -m 755 packaging/initramfs/hook "$(initramfs_hook)"
+	install -D -m 755 packaging/initramfs/init-top "$(initramfs_script)"
 	$(index_modules)
 	$(MAKE) $(tools) install
 
@@ -51,7 +56,8 @@ install-fixtures: all
 uninstall: have-headers
 	rm -f "$(modules)/ktrail.ko" $(fixture_modules:%="$(modules)/%")
 	set -- "$(DESTDIR)"/lib/modules/*/extra/ktrail.ko; \
-		test -e "$$1" || { rm -f "$(modprobe_conf)" && $(MAKE) $(tools) uninstall; }
+		test -e "$$1" || { rm -f "$(modprobe_conf)" \
+			"$(initramfs_hook)" "$(initramfs_script)" && $(MAKE) $(tools) uninstall; }
 	$(index_modules)
 
 clean:

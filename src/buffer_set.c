@@ -15,7 +15,7 @@ static enum cpuhp_state hotplug_state;
 /* Unbound, so that the switch timer keeps off isolated CPUs. */
 static struct workqueue_struct *switch_queue;
 
-static struct buffer *buffer_of(struct buffer_set *set, unsigned int cpu)
+struct buffer *buffer_set_get(struct buffer_set *set, unsigned int cpu)
 {
 	/* Pairs with add_buffer(). */
 	return smp_load_acquire(&per_cpu_ptr(set->slots, cpu)->buffer);
@@ -35,7 +35,7 @@ static int add_buffer(struct buffer_set *set, unsigned int cpu)
 
 	ring_count_discarded(buffer->ring, local64_xchg(&slot->missed, 0));
 	slot->ring = buffer->ring;
-	/* Pairs with buffer_of(). */
+	/* Pairs with buffer_set_get(). */
 	smp_store_release(&slot->buffer, buffer);
 	wake_up_all(&set->arrivals);
 	return 0;
@@ -47,7 +47,7 @@ static void for_each_buffer(struct buffer_set *set,
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		struct buffer *buffer = buffer_of(set, cpu);
+		struct buffer *buffer = buffer_set_get(set, cpu);
 
 		if (buffer)
 			visit(buffer);
@@ -102,7 +102,7 @@ struct buffer *buffer_set_find_unopened(struct buffer_set *set)
 	unsigned int cpu;
 
 	for_each_possible_cpu(cpu) {
-		struct buffer *buffer = buffer_of(set, cpu);
+		struct buffer *buffer = buffer_set_get(set, cpu);
 
 		if (buffer && !atomic_read(&buffer->is_open))
 			return buffer;
@@ -190,7 +190,7 @@ static int prepare_cpu(unsigned int cpu)
 	struct buffer_set *set;
 
 	list_for_each_entry(set, &sets, node) {
-		if (!buffer_of(set, cpu) && add_buffer(set, cpu))
+		if (!buffer_set_get(set, cpu) && add_buffer(set, cpu))
 			pr_warn("no memory for a buffer on CPU %u: its events are only counted\n",
 				cpu);
 	}
@@ -203,7 +203,7 @@ static int cpu_is_dead(unsigned int cpu)
 	struct buffer_set *set;
 
 	list_for_each_entry(set, &sets, node) {
-		struct buffer *buffer = buffer_of(set, cpu);
+		struct buffer *buffer = buffer_set_get(set, cpu);
 
 		if (buffer)
 			buffer_flush(buffer);

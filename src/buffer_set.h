@@ -54,6 +54,9 @@ void buffer_set_destroy(struct buffer_set *set);
 void buffer_set_started(struct buffer_set *set);
 void buffer_set_stopped(struct buffer_set *set);
 
+/* NULL if that CPU has none yet. */
+struct buffer *buffer_set_get(struct buffer_set *set, unsigned int cpu);
+
 /* The buffer of the lowest CPU that has no stream, or NULL. */
 struct buffer *buffer_set_find_unopened(struct buffer_set *set);
 

@@ -200,8 +200,8 @@ static const struct target_ops channel_ops = {
 };
 
 /* The read timer needs nothing: a reader is woken as soon as a packet closes. */
-static struct channel *create_channel(struct ktrail_session *session,
-				      const struct ktrail_abi_channel *settings)
+struct channel *channel_create(struct ktrail_session *session,
+			       const struct ktrail_abi_channel *settings)
 {
 	struct ring_config config = {
 		.slot_size = settings->subbuf_size,
@@ -244,7 +244,7 @@ int channel_open(struct ktrail_session *session,
 		 const struct ktrail_abi_channel *settings)
 {
 	/* Large buffers take a while, so other sessions are not locked out. */
-	struct channel *channel = create_channel(session, settings);
+	struct channel *channel = channel_create(session, settings);
 	int fd = -EINVAL;
 
 	if (IS_ERR(channel))

@@ -25,6 +25,10 @@ struct channel {
 	bool is_declared;
 };
 
+/* Returns one that is not yet among the session's targets, or an ERR_PTR(). */
+struct channel *channel_create(struct ktrail_session *session,
+			       const struct ktrail_abi_channel *settings);
+
 /* Returns a descriptor or an error. */
 int channel_open(struct ktrail_session *session,
 		 const struct ktrail_abi_channel *settings);

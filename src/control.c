@@ -4,6 +4,7 @@
 #include <linux/proc_fs.h>
 #include <linux/uaccess.h>
 
+#include "src/boot.h"
 #include "src/catalogue.h"
 #include "src/identity.h"
 #include "src/notifier.h"
@@ -37,6 +38,8 @@ static long control_ioctl(struct file *file, unsigned int request,
 		return 0;
 	case KTRAIL_NOTIFIER_GROUP:
 		return notifier_group_open();
+	case KTRAIL_BOOT_SESSION:
+		return boot_open();
 	default:
 		return -ENOTTY;
 	}

@@ -5,6 +5,7 @@
 #include <ktrail/source.h>
 #include <ktrail/version.h>
 
+#include "src/boot.h"
 #include "src/buffer_set.h"
 #include "src/control.h"
 #include "src/host.h"
@@ -15,6 +16,8 @@ static size_t nr_sources_started;
 
 static void stop_sources(void)
 {
+	/* Rules and bindings are freed by callbacks in this module. */
+	rcu_barrier();
 	/* A probe may have been preempted before it reached the tracer. */
 	tracepoint_synchronize_unregister();
 
@@ -54,11 +57,14 @@ static int __init ktrail_init(void)
 	error = start_sources();
 	if (error)
 		goto undo_sources;
+	boot_init();
 	error = control_init();
 	if (error)
-		goto undo_sources;
+		goto undo_boot;
 	return 0;
 
+undo_boot:
+	boot_exit();
 undo_sources:
 	stop_sources();
 	notifications_exit();
@@ -69,12 +75,11 @@ undo_record:
 	return error;
 }
 
-/* Every descriptor pins the module, so no session is left. */
+/* Every descriptor pins the module, so only the boot session can be left. */
 static void __exit ktrail_exit(void)
 {
 	control_exit();
-	/* Rules and bindings are freed by callbacks in this module. */
-	rcu_barrier();
+	boot_exit();
 	stop_sources();
 	notifications_exit();
 	buffer_sets_exit();

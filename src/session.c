@@ -129,7 +129,7 @@ static int dump_state(struct ktrail_session *session)
 	return error;
 }
 
-static int start_and_dump_state(struct ktrail_session *session)
+int session_start(struct ktrail_session *session)
 {
 	int error = locked(start, session);
 
@@ -207,7 +207,7 @@ static long session_ioctl(struct file *file, unsigned int request,
 		return map_open(session, pointer);
 	case KTRAIL_START:
 	case KTRAIL_ENABLE:
-		return start_and_dump_state(session);
+		return session_start(session);
 	case KTRAIL_STOP:
 	case KTRAIL_DISABLE:
 		return locked(stop, session);
@@ -275,23 +275,32 @@ static const struct file_operations session_fops = {
 	.release = session_release,
 };
 
-int session_open(void)
+struct ktrail_session *session_create(void)
 {
 	struct ktrail_session *session = kzalloc(sizeof(*session), GFP_KERNEL);
-	int fd;
 
 	if (!session)
-		return -ENOMEM;
+		return NULL;
 
 	kref_init(&session->kref);
 	uuid_gen(&session->uuid);
 	INIT_LIST_HEAD(&session->targets);
 	trackers_init(&session->trackers);
 	session->metadata = metadata_create(&session->uuid);
-	if (!session->metadata) {
-		kfree(session);
+	if (session->metadata)
+		return session;
+
+	kfree(session);
+	return NULL;
+}
+
+int session_open(void)
+{
+	struct ktrail_session *session = session_create();
+	int fd;
+
+	if (!session)
 		return -ENOMEM;
-	}
 
 	fd = request_new_fd("[ktrail session]", &session_fops, session);
 	if (fd < 0)

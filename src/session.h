@@ -38,6 +38,12 @@ struct ktrail_session {
 	struct trackers trackers;
 };
 
+/* NULL if there is no memory. */
+struct ktrail_session *session_create(void);
+
+/* Takes ktrail_lock, and then makes a state dump. */
+int session_start(struct ktrail_session *session);
+
 /* Both return a descriptor or an error. */
 int session_open(void);
 int metadata_channel_open(struct ktrail_session *session);

@@ -13,7 +13,7 @@ endif
 program = $(DESTDIR)$(PREFIX)/bin/ktrail
 manual = $(DESTDIR)$(PREFIX)/share/man/man1/ktrail.1
 
-sources := main.c command.c output.c
+sources := main.c command.c output.c save.c
 flags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -I.. -I../include
 flags += -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 libraries :=

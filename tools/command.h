@@ -31,6 +31,8 @@ struct command {
 	enum status (*run)(int argc, char **argv);
 };
 
+extern const struct command save_command;
+
 enum status run_command(const struct command *command, int argc, char **argv);
 
 /*

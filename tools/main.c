@@ -10,6 +10,7 @@
 #include "tools/command.h"
 
 static const struct command *const commands[] = {
+	&save_command,
 	NULL,
 };
 

@@ -20,6 +20,9 @@ def test_install_and_uninstall(kernel):
     modules = f"lib/modules/{kernel.release}/extra"
     installed = {f"{modules}/ktrail.ko", "etc/modprobe.d/ktrail.conf"}
     installed |= {"usr/local/bin/ktrail", "usr/local/share/man/man1/ktrail.1"}
+    installed |= {
+        f"usr/share/initramfs-tools/{kind}/ktrail" for kind in ("hooks", "scripts/init-top")
+    }
     assert files_after("install") == installed
     fixtures = {f"{modules}/lttng-test.ko", f"{modules}/lttng-clock-plugin-test.ko"}
     assert files_after("install-fixtures") == installed | fixtures

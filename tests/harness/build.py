@@ -15,6 +15,7 @@ MODULE_SOURCES = (
     "Makefile",
     "include",
     "lib",
+    "packaging",
     "probes",
     "src",
     "tests/fixtures",
