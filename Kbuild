@@ -32,6 +32,7 @@ ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'
 # The event path must not appear in, or recurse through, the function tracer.
 ccflags-remove-y := $(CC_FLAGS_FTRACE)
 
+include $(src)/probes/modules/Kbuild.inc
 include $(src)/probes/syscalls/Kbuild.inc
 include $(src)/src/compat/Kbuild.inc
 include $(src)/probes/tracepoints/Kbuild.inc

@@ -3,9 +3,7 @@
 #include "probes/sources.h"
 
 const struct ktrail_source *const ktrail_sources[] = {
-	&ktrail_tracepoint_source,
-	&ktrail_syscall_source,
-	&ktrail_statedump_source,
-	&ktrail_logger_source,
-	NULL,
+	&ktrail_tracepoint_source, &ktrail_syscall_source,
+	&ktrail_statedump_source,  &ktrail_logger_source,
+	&ktrail_module_source,	   NULL,
 };

@@ -8,5 +8,6 @@ extern const struct ktrail_source ktrail_tracepoint_source;
 extern const struct ktrail_source ktrail_syscall_source;
 extern const struct ktrail_source ktrail_statedump_source;
 extern const struct ktrail_source ktrail_logger_source;
+extern const struct ktrail_source ktrail_module_source;
 
 #endif
