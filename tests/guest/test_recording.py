@@ -54,7 +54,7 @@ def test_writers_that_interrupt_each_other(guest):
         f"taskset -c 1 insmod {guest.module('nested')} count=500\nrmmod nested",
     )
     assert trace.discarded == 0
-    expected = [(depth, number, ~number) for number in range(500) for depth in range(3)]
+    expected = [(depth, number, [~number]) for number in range(500) for depth in (2, 1, 0)]
     assert [(e["depth"], e["number"], e["inverse"]) for e in trace.events] == expected
     check_time(trace)
 

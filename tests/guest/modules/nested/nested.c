@@ -7,7 +7,7 @@
 #include <asm/apic.h>
 #include <asm/nmi.h>
 
-#include <ktrail/source.h>
+#include <ktrail/events.h>
 
 #include "src/compat/irq_work.h"
 
@@ -17,39 +17,40 @@ static int count, oversized;
 module_param(count, int, 0);
 module_param(oversized, int, 0);
 
-struct payload {
-	u8 depth;
-	s32 number;
-	s32 inverse;
-} __packed;
+static const struct ctf_type s32_type = CTF_SINT(32);
 
-static const struct ctf_field fields[] = {
+static const struct ctf_field step_fields[] = {
 	{ "depth", CTF_UINT(8) },
 	{ "number", CTF_SINT(32) },
-	{ "inverse", CTF_SINT(32) },
+	{ "inverse", CTF_ARRAY_OF(&s32_type, 1) },
 };
 
-static struct ktrail_event event = {
-	.name = "nested_step",
-	.payload = CTF_STRUCT_OF(fields),
+static const struct ctf_field oversized_fields[] = {
+	{ "bytes", CTF_STATIC_BLOB(OVERSIZED) },
 };
+
+static struct ktrail_module_event step_event =
+	KTRAIL_EVENT("nested_step", step_fields);
+static struct ktrail_module_event oversized_event =
+	KTRAIL_EVENT("nested_oversized", oversized_fields);
 
 static int number;
 static bool nmi_is_due, interrupt_is_due;
 
+static void give_inverse(struct ktrail_element *element, const void *data,
+			 size_t index)
+{
+	void (*const *interrupt)(void) = data;
+
+	if (*interrupt)
+		(*interrupt)();
+	ktrail_put(element, ktrail_int(~number));
+}
+
 static void record(u8 depth, void (*interrupt)(void))
 {
-	struct ktrail_hit hit = ktrail_reserve(&event, sizeof(struct payload));
-	struct payload *payload = hit.payload;
-
-	if (!payload)
-		return;
-	payload->depth = depth;
-	payload->number = number;
-	if (interrupt)
-		interrupt();
-	payload->inverse = ~number;
-	ktrail_commit(&event, hit, sizeof(*payload));
+	ktrail_emit(&step_event, ktrail_int(depth), ktrail_int(number),
+		    ktrail_each(give_inverse, &interrupt, 1));
 }
 
 static int on_nmi(unsigned int type, struct pt_regs *regs)
@@ -87,10 +88,9 @@ static void take_interrupt(void)
 
 static void record_oversized(void)
 {
-	void *payload = ktrail_stage(&event);
+	static const u8 zeros[OVERSIZED];
 
-	if (payload)
-		ktrail_submit(&event, memset(payload, 0, OVERSIZED), OVERSIZED);
+	ktrail_emit(&oversized_event, ktrail_bytes(zeros, sizeof(zeros)));
 }
 
 static int __init nested_init(void)
@@ -103,14 +103,16 @@ static int __init nested_init(void)
 	/* A real interrupt on PREEMPT_RT too, where the default is a thread. */
 	work = IRQ_WORK_INIT_HARD(on_interrupt);
 
-	error = ktrail_event_add(&event);
+	error = ktrail_register(&step_event) ?:
+					       ktrail_register(&oversized_event);
 	if (!error) {
 		while (oversized--)
 			record_oversized();
 		for (number = 0; number < count; number++)
 			record(0, take_interrupt);
-		ktrail_event_withdraw(&event);
 	}
+	ktrail_unregister(&oversized_event);
+	ktrail_unregister(&step_event);
 
 	irq_work_sync(&work);
 	unregister_nmi_handler(NMI_LOCAL, "nested");
