@@ -10,6 +10,9 @@ INITRAMFS_DIR ?= /usr/share/initramfs-tools
 release = $(shell sed -n 's/^.define UTS_RELEASE "\(.*\)"/\1/p' \
 	"$(KERNELDIR)/include/generated/utsrelease.h")
 modules = $(DESTDIR)/lib/modules/$(release)/extra
+# What other modules build against. It is as specific to a kernel as ktrail.ko.
+kit = $(modules)/ktrail
+public_headers = $(addprefix include/ktrail/,clock.h ctf.h events.h)
 modprobe_conf = $(DESTDIR)/etc/modprobe.d/ktrail.conf
 initramfs_hook = $(DESTDIR)$(INITRAMFS_DIR)/hooks/ktrail
 initramfs_script = $(DESTDIR)$(INITRAMFS_DIR)/scripts/init-top/ktrail
@@ -41,6 +44,8 @@ have-headers:
 
 install: all
 	install -D -m 644 ktrail.ko "$(modules)/ktrail.ko"
+	install -D -m 644 -t "$(kit)/include/ktrail" $(public_headers)
+	install -m 644 Module.symvers "$(kit)"
 	install -D -m 644 src/modprobe.conf "$(modprobe_conf)"
 	install -D -m 755 packaging/initramfs/hook "$(initramfs_hook)"
 	install -D -m 755 packaging/initramfs/init-top "$(initramfs_script)"
@@ -55,6 +60,7 @@ install-fixtures: all
 # The modprobe.d file and the command serve every kernel: they go with the last.
 uninstall: have-headers
 	rm -f "$(modules)/ktrail.ko" $(fixture_modules:%="$(modules)/%")
+	rm -rf "$(kit)"
 	set -- "$(DESTDIR)"/lib/modules/*/extra/ktrail.ko; \
 		test -e "$$1" || { rm -f "$(modprobe_conf)" \
 			"$(initramfs_hook)" "$(initramfs_script)" && $(MAKE) $(tools) uninstall; }

@@ -23,6 +23,8 @@ def test_install_and_uninstall(kernel):
     installed |= {
         f"usr/share/initramfs-tools/{kind}/ktrail" for kind in ("hooks", "scripts/init-top")
     }
+    installed |= {f"{modules}/ktrail/include/ktrail/{h}.h" for h in ("clock", "ctf", "events")}
+    installed |= {f"{modules}/ktrail/Module.symvers"}
     assert files_after("install") == installed
     fixtures = {f"{modules}/lttng-test.ko", f"{modules}/lttng-clock-plugin-test.ko"}
     assert files_after("install-fixtures") == installed | fixtures
