@@ -380,6 +380,22 @@ static struct metadata {
 	for (struct metadata *m = metadatas; \
 	     m < metadatas + ARRAY_SIZE(metadatas); m++)
 
+/* The attributes that readers know, in either language. */
+static void add_known_attributes(struct ctf_type *payload)
+{
+	static const char *const levels[] = { "emergency", "info", "debug:line",
+					      "debug" };
+	struct ctf_attribute *list = allocate(2 * sizeof(*list));
+
+	list[0] = (struct ctf_attribute){ CTF_LTTNG_SPACE, "log-level",
+					  levels[below(ARRAY_SIZE(levels))],
+					  0 };
+	list[1] = (struct ctf_attribute){ CTF_LTTNG_SPACE, "emf-uri",
+					  new_text(), 0 };
+	payload->attributes = list;
+	payload->nr_attributes = 2;
+}
+
 static void write_stream(u32 id, enum ctf_header_form form, const char *path)
 {
 	struct stream stream = { .id = id,
@@ -397,6 +413,8 @@ static void write_stream(u32 id, enum ctf_header_form form, const char *path)
 
 		class->name = new_text();
 		class->payload = random_payload();
+		if (one_in(4))
+			add_known_attributes(&class->payload);
 		ctf_event_header_init(&class->header, form, class_id(i));
 		for_each_metadata(m)
 			m->language->event(&m->out, id, class->header.id,

@@ -13,6 +13,7 @@ import bt2
 
 SECOND = 10**9
 NAMES_WITHOUT_PREFIX = {b"Bool", b"Complex", b"Imaginary"}
+LOG_LEVELS = {b"emergency": 0, b"info": 6, b"debug:line": 13, b"debug": 14}
 IS_2_0 = bt2.__version__.startswith("2.0")
 
 
@@ -156,6 +157,17 @@ def check_preamble(reader, stream, frequency, offset):
     assert clock.offset.seconds * frequency + clock.offset.cycles == offset * frequency // SECOND
 
 
+def check_known_attributes(reader, event_class, attributes):
+    known = {name: value for space, name, value in attributes if space == b"lttng.org,2009"}
+    if known:
+        reader.kinds.add("level")
+        assert (
+            getattr(event_class.log_level, "value", event_class.log_level)
+            == LOG_LEVELS[known[b"log-level"]]
+        )
+        assert raw(event_class.emf_uri) == reader.spell_text(known[b"emf-uri"])
+
+
 def main(folder, ctf, frequency, offset):
     reader = {"1": Ctf1, "2": Ctf2}[ctf]()
     written = ast.literal_eval(sys.stdin.read())
@@ -172,6 +184,7 @@ def main(folder, ctf, frequency, offset):
 
         assert (event.id, raw(event.name)) == (expected["id"], reader.spell_text(expected["name"]))
         assert message.default_clock_snapshot.value == expected["time"]
+        check_known_attributes(reader, event.cls, expected["payload"][1])
         reader.check(event.common_context_field, expected["context"])
         reader.check(event.payload_field, expected["payload"], owner=event.cls)
 

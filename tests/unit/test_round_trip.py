@@ -19,7 +19,7 @@ CLOCKS = [
     (10 * SECOND, 1_700_000_000 * SECOND + 999_999_999),
     (32_768_000, -86_400 * SECOND - 700_000),
 ]
-KINDS = "integer tag flag bool bits varint real text blob list struct variant optional"
+KINDS = "integer tag flag bool bits varint real text blob list struct variant optional level"
 
 
 @pytest.fixture
