@@ -21,7 +21,7 @@ MODULE_SOURCES = (
     "tests/fixtures",
     "tools",
 )
-CC = ["gcc", "-std=gnu11", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{ROOT}"]
+C_FLAGS = ["-std=gnu11", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{ROOT}"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 
 
@@ -135,7 +135,7 @@ def test_module(kernel, name):
     return module
 
 
-def compile_program(program, sources, flags):
+def compile_program(program, sources, flags, compiler="gcc"):
     """Compile `program`, unless it is newer than its sources and every header."""
     # A 32-bit program may be its 64-bit twin, included whole.
     twins = [Path(str(source).replace("32.c", ".c")) for source in sources]
@@ -143,19 +143,52 @@ def compile_program(program, sources, flags):
     with locked(program):
         newest = max((ROOT / path).stat().st_mtime for path in inputs)
         if not program.exists() or program.stat().st_mtime < newest:
-            run(*CC, "-o", program, *sources, *flags, cwd=ROOT)
+            run(compiler, *C_FLAGS, "-o", program, *sources, *flags, cwd=ROOT)
     return program
 
 
+def libraries(source):
+    """The linker's flags for the "Libraries:" that the first comment of `source` names."""
+    lines = re.findall(r"^ \* Libraries: (.*)", source.read_text(), re.MULTILINE)
+    return [f"-l{name}" for line in lines for name in line.split()]
+
+
 def guest_program(source):
-    """Compile a program that guests have on their PATH. Its header may name "Libraries:"."""
+    """Compile a program that guests have on their PATH."""
     flags = ["-m32", "-static"] if source.stem.endswith("32") else []
-    libraries = re.findall(r"^ \* Libraries: (.*)", source.read_text(), re.MULTILINE)
-    flags += [f"-l{name}" for line in libraries for name in line.split()]
-    return compile_program(BUILD / "bin" / source.stem, [source], ["-O2", *flags])
+    return compile_program(
+        BUILD / "bin" / source.stem, [source], ["-O2", *flags, *libraries(source)]
+    )
+
+
+def objects(folder, sources, flags, compiler):
+    """Compile each of the project's `sources` into `folder`, for several programs to share."""
+    return [
+        compile_program(folder / f"{path.relative_to(ROOT)}.o", [path], ["-c", *flags], compiler)
+        for path in sources
+    ]
 
 
 def unit(name):
     """Compile tests/unit/NAME.c with lib/, under the sanitizers."""
+    folder, flags = BUILD / "unit", ["-O1", *SANITIZERS]
     sources = [ROOT / f"tests/unit/{name}.c", *sorted(ROOT.glob("lib/**/*.c"))]
-    return compile_program(BUILD / "unit" / name, sources, ["-O1", *SANITIZERS, "-lm"])
+    built = objects(folder, sources, flags, "gcc")
+    return compile_program(folder / name, built, [*flags, *libraries(sources[0]), "-lm"])
+
+
+def fuzzer(name, *patterns, flags=()):
+    """Compile the libFuzzer target tests/unit/NAME.c with the sources that `patterns` match."""
+    sources = [ROOT / f"tests/unit/{name}.c"]
+    sources += [path for pattern in patterns for path in sorted(ROOT.glob(pattern))]
+    flags = ["-O1", "-fsanitize=fuzzer", *SANITIZERS, *flags]
+    built = objects(BUILD / "fuzz" / f"{name}.objects", sources, flags, "clang")
+    return compile_program(BUILD / "fuzz" / name, built, [*flags, *libraries(sources[0])], "clang")
+
+
+def fuzz(program, corpus, *options):
+    """Run a fuzzer from the inputs in the folder `corpus`, with libFuzzer's `options`.
+
+    A finding raises, and its input is kept beside the fuzzer.
+    """
+    run(program, "-seed=1", "-timeout=30", f"-artifact_prefix={program}-", *options, corpus)
