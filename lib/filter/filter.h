@@ -42,7 +42,7 @@ struct filter_scope {
 
 /*
  * @name is the field or context at fault, as the user typed it, or NULL.
- * It lives as long as the bytecode.
+ * It lives as long as the bytecode, where names lie in the order of their use.
  */
 struct filter_fault {
 	const char *name;
