@@ -9,12 +9,13 @@ from harness.trace import Trace
 DAEMON_RUNS = "{ read -r pid </run/lttng/lttng-sessiond.pid && kill -0 $pid; } 2>/dev/null"
 
 # It is the daemon that loads ktrail, as it does for a user. A daemon whose
-# module has gone, or that came up without it, is replaced.
+# module has gone, or that came up without it, is replaced. Each name of
+# its usual list of probes would start a shell; test_daemon.py goes through those.
 START_DAEMON = f"""
 if [ ! -e /proc/lttng ] || ! {DAEMON_RUNS}; then
     pkill -x lttng-sessiond || true
     while pgrep -x lttng-sessiond >/dev/null; do sleep 0.1; done
-    lttng-sessiond --daemonize
+    lttng-sessiond --daemonize --kmod-probes=sched
     test -d /sys/module/ktrail
 fi
 """
@@ -55,9 +56,16 @@ class Guest(Machine):
         """Trace `workload` in a new session that the `setup` script has configured."""
         session = f"trace-{next(self.serial)}"
         folder = f"/tmp/{session}"
-        self.run(f"lttng create {session} --output={folder} {create}\n{setup}")
-        script = f"lttng start {session} >&2\n(\n:\n{workload}\n)\nlttng stop {session} >&2"
-        output = self.run(script, timeout=timeout)
         here, there = self.exchange_folder()
-        self.run(f"lttng destroy {session}\ncp -r {folder} {there}\nrm -r {folder}")
+        # One job, since each costs as much as an lttng command.
+        script = [
+            f"lttng create {session} --output={folder} {create} >&2",
+            f"(\n:\n{setup}\n) >&2",
+            f"lttng start {session} >&2",
+            f"(\n:\n{workload}\n)",
+            f"lttng stop {session} >&2",
+            f"lttng destroy {session} >&2",
+            f"cp -r {folder} {there}; rm -r {folder}",
+        ]
+        output = self.run("\n".join(script), timeout=timeout)
         return Trace(here / session, output)
