@@ -9,6 +9,8 @@ from harness.guest import RELAY_PORTS
 from harness.trace import Trace
 
 LOGGER = "lttng enable-event -k lttng_logger"
+# In the layout that lttng-tools had until 2.14, and still offers.
+LIST = "LTTNG_LIST_LEGACY=1 lttng list -k"
 HEADER = struct.Struct("<I16sIQQQQQQQI")
 Header = collections.namedtuple(
     "Header", "magic uuid stream_id instance begin end content_bits packet_bits number lost cpu"

@@ -6,6 +6,7 @@ from types import SimpleNamespace
 
 import pytest
 from bt2 import field_class
+from support import LIST
 
 from harness import catalogue
 
@@ -25,7 +26,7 @@ def everything(new_guest):
             timeout=900,
         )
         tracefs = guest.run("cat /sys/kernel/tracing/available_events").split()
-        listed = re.findall(r"^ +(\S+) .*type: tracepoint", guest.run("lttng list -k"), re.M)
+        listed = re.findall(r"^ +(\S+) .*type: tracepoint", guest.run(LIST), re.M)
         log = guest.dmesg()
         guest.end_test()
     events = [line.split(":") for line in tracefs]

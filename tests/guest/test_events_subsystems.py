@@ -4,6 +4,8 @@
 import pytest
 from trace_events import enable, having, numbers
 
+from harness import qemu
+
 WRITE, DISCARD, READ, SYNC, FLUSH, PREFLUSH = 1, 2, 4, 32, 256, 1024
 SYN, PUSH, ACK = 0x02, 0x08, 0x10
 TCP_ESTABLISHED, TCP_SYN_SENT = 1, 2
@@ -165,11 +167,12 @@ def test_text_that_the_kernel_only_points_to(guest):
     having(trace, "rcu_utilization", s="Start context switch")
 
 
-def test_kvm(kernel, boot):
+def test_kvm(kernel, guest, boot):
     if "CONFIG_PREEMPT_RT" in kernel.config:
         pytest.skip("KVM on PREEMPT_RT needs a constant TSC, which QEMU does not emulate")
-    guest = boot(qemu_args=["-cpu", "qemu64,+svm,+npt"])
-    trace = guest.record(enable("kvm_*"), "modprobe kvm_amd; tiny_vm")
+    if qemu.accelerator(kernel) != qemu.TCG:
+        guest = boot(qemu_args=["-cpu", "qemu64,+svm,+npt"])
+    trace = guest.record(enable("kvm_*"), "modprobe kvm_amd; tiny_vm; modprobe -r kvm_amd")
     svm_exit_io, svm_exit_halt = 0x7B, 0x78
     having(trace, "kvm_x86_entry", vcpu_id=3)
     having(trace, "kvm_x86_exit", exit_reason=svm_exit_io, guest_rip=3)

@@ -6,6 +6,7 @@ import pytest
 from harness.machine import GuestError, ScriptError
 
 
+@pytest.mark.one_kernel
 def test_failed_script_shows_its_output(guest):
     with pytest.raises(ScriptError, match=r"(?s)status 3.*stdout\n42\n.*stderr\n43\n"):
         guest.run("echo $((6 * 7)); echo $((44 - 1)) >&2; (exit 3) | cat; true")

@@ -123,7 +123,7 @@ def test_names_stay_text(guest):
     assert stream.trace.environment["tracer_name"] == "lttng-modules"
     assert stream.trace.environment["producer_name"] == "ktrail"
     boot_id = guest.run("cat /proc/sys/kernel/random/boot_id").strip()
-    assert str(stream.cls.default_clock_class.uuid) == boot_id
+    assert stream.cls.default_clock_class.uid == boot_id
 
 
 def test_memory_is_what_was_asked_for(guest):

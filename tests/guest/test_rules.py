@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """Which events a channel's rules choose, and when."""
 
-from support import LOGGER, numbers
+from support import LIST, LOGGER, numbers
 
 from harness.trace import Trace
 
@@ -11,7 +11,7 @@ def messages(trace):
 
 
 def test_list(guest):
-    listed = {line.split()[0] for line in guest.run("lttng list -k").splitlines() if line.strip()}
+    listed = {line.split()[0] for line in guest.run(LIST).splitlines() if line.strip()}
     assert {"sched_switch", "irq_handler_entry", "timer_hrtimer_start", "signal_generate"} <= listed
     assert {"lttng_statedump_end", "lttng_logger"} <= listed
     assert not [name for name in listed if name.startswith("syscall_")]

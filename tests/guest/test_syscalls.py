@@ -9,6 +9,7 @@ import select
 import socket
 
 import pytest
+from support import LIST
 
 from harness import catalogue
 from harness.trace import Trace
@@ -388,7 +389,7 @@ def kernel_arguments(guest):
 
 
 def test_every_call_is_listed(guest, once):
-    listing = guest.run("lttng list -k --syscall")
+    listing = guest.run(f"{LIST} --syscall")
     listed = dict(re.findall(r"^\s+(\w+) \[(.*)\]$", listing, re.MULTILINE))
     native = once(kernel_arguments)
     assert len(native) > 300

@@ -57,10 +57,11 @@ def test_lttng_list_shows_the_losses(guest, mode):
     )
     assert is_rising(numbers(trace))
     if mode == "discard":
-        shown = int(re.search(r"Discarded events: (\d+)", trace.output)[1])
+        shown = int(re.search(r"Discarded event(?:s| records): (\d+)", trace.output)[1])
         assert shown == trace.discarded == 5300 - len(trace.events) > 0
     else:
-        assert int(re.search(r"Lost packets: +(\d+)", trace.output)[1]) == trace.lost_packets > 0
+        shown = int(re.search(r"(?:Lost|Discarded) packets: +(\d+)", trace.output)[1])
+        assert shown == trace.lost_packets > 0
         assert numbers(trace)[-1] == 4999
 
 

@@ -26,6 +26,9 @@ if {DAEMON_RUNS}; then
 fi
 """
 
+# Spares the next test the job that prepares a guest.
+SAY_IF_READY = f"if [ -e /proc/lttng ] && {DAEMON_RUNS}; then printf '<ready>'; fi"
+
 # Options that keep lttng-relayd on the loopback.
 RELAY_PORTS = "-C tcp://127.0.0.1:5342 -D tcp://127.0.0.1:5343 -L tcp://127.0.0.1:5344"
 
@@ -33,16 +36,24 @@ RELAY_PORTS = "-C tcp://127.0.0.1:5342 -D tcp://127.0.0.1:5343 -L tcp://127.0.0.
 class Guest(Machine):
     def __init__(self, kernel, folder, **options):
         super().__init__(kernel, build.ktrail(kernel), folder, **options)
+        self.is_ready = False
+
+    def run(self, script, check=True, timeout=TIMEOUT):
+        self.is_ready = False
+        return super().run(script, check, timeout)
 
     def start_daemon(self):
         self.run(START_DAEMON)
 
     def begin_test(self, daemon=True):
-        self.run(f"{START_DAEMON if daemon else ''}\ndmesg --clear")
+        if not self.is_ready:
+            self.run(f"{START_DAEMON if daemon else ''}\ndmesg --clear")
 
     def end_test(self):
         """Clean up. Some kernels write their console late, so look at the log itself too."""
-        self.check_log(self.run(f"{DESTROY_SESSIONS}\ndmesg"))
+        log = self.run(f"{DESTROY_SESSIONS}\ndmesg --read-clear\n{SAY_IF_READY}")
+        self.check_log(log)
+        self.is_ready = log.endswith("<ready>")
 
     def dmesg(self):
         """The kernel's log since the test began."""

@@ -15,7 +15,8 @@ QEMU = [
     *["qemu-system-x86_64", "-nodefaults", "-display", "none", "-nic", "none", "-no-reboot"],
 ]
 KVM = ["-accel", "kvm", "-cpu", "host"]
-TCG = ["-accel", "tcg", "-cpu", "qemu64,+rdrand"]  # without it, programs wait for entropy
+# Without rdrand, programs wait for entropy. The other two let the guest run KVM.
+TCG = ["-accel", "tcg", "-cpu", "qemu64,+rdrand,+svm,+npt"]
 
 # The second line keeps the TSC as the clock under emulation and shortens the boot. With
 # norandmaps, QEMU need not translate a program anew each time it runs.
