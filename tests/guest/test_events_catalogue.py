@@ -87,7 +87,10 @@ def test_enumerations_have_lttngs_labels(everything):
             assert "reason" not in kind or "NO_SOCKET" in kind["reason"].field_class
             continue
         for name in path:
-            kind = kind[name].field_class
+            (kind,) = (member.field_class for member in kind.values() if member.name == name)
+        if everything.trace.ctf == 2:
+            # The underscore is how TSDL spells the name of a variant's option.
+            wanted = [label.removeprefix("_") for label in wanted]
         assert sorted(catalogue.labels(kind)) == sorted(wanted), place
 
 

@@ -3,10 +3,13 @@
 
 import shutil
 
+import pytest
+
 from harness import build
 from harness.host import BUILD
 
 
+@pytest.mark.one_kernel
 def test_install_and_uninstall(kernel):
     build.ktrail(kernel)
     destination = BUILD / kernel.name / "a staged tree"

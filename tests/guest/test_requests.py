@@ -1,11 +1,10 @@
 # SPDX-License-Identifier: GPL-2.0
 """The descriptors themselves: bad requests, order of closing, loading and unloading."""
 
-import shutil
-
 import pytest
 from support import AWAIT, LOGGER, numbers
 
+from harness.host import run
 from harness.trace import Trace
 
 ERRORS = {
@@ -42,7 +41,7 @@ def test_descriptors_close_in_any_order(guest, program, rounds):
     guest.run(f"mkdir /tmp/{program}; taskset -c 1 {program} /tmp/{program} {rounds} 400")
     guest.run(f"tar -C /tmp/{program} -cf /tmp/{program}.tar .")
     archive = guest.fetch(f"/tmp/{program}.tar")
-    shutil.unpack_archive(archive, archive.parent)
+    run("tar", "-C", archive.parent, "-xf", archive)
     for number in range(rounds):
         assert numbers(Trace(archive.parent / str(number))) == list(range(400))
 

@@ -23,8 +23,8 @@ def load(name):
 
 def fields(members):
     """The members of a struct or variant class, each as name:type."""
-    shown = [(name, m) for name, m in (members or {}).items() if not re.match("_.*_length$", name)]
-    return [f"{name}:{spell(member.field_class)}" for name, member in shown]
+    shown = [m for m in (members or {}).values() if not re.match("_.*_length$", m.name)]
+    return [f"{member.name}:{spell(member.field_class)}" for member in shown]
 
 
 def spell(kind):
