@@ -27,7 +27,11 @@ struct hit_site {
  * @type: a struct that describes them, in the order in which they were added
  * @max_size: of their values, in bytes; 0 if there are none
  * @is_variable: the values may take less than that
- * @steps: how to write them
+ * @has_others: it has fields besides those at the three offsets below
+ * @pid_at: the offset of that field, or -1 if it has no fixed one
+ * @tid_at: the same
+ * @procname_at: the same
+ * @steps: one for each context
  *
  * A zeroed set is empty. It changes under ktrail_lock, before any hit sees it.
  */
@@ -35,6 +39,10 @@ struct context_set {
 	struct ctf_type type;
 	size_t max_size;
 	bool is_variable;
+	bool has_others;
+	s16 pid_at;
+	s16 tid_at;
+	s16 procname_at;
 	struct context_step *steps;
 };
 

@@ -22,11 +22,10 @@
 #define MAX_STEPS (KTRAIL_NR_CONTEXTS - 1 + MAX_COUNTERS)
 #define MAX_FIELDS (MAX_STEPS + 2)
 
-/* The first two are the contexts that most sessions ask for. They call nothing. */
 enum context_op {
 	OP_END,
-	OP_TASK_WORD,
-	OP_PROCNAME,
+	/* One of the three that context_set_write() writes itself. */
+	OP_SKIP,
 	OP_NUMBER,
 	OP_TEXT,
 	OP_COUNTER,
@@ -39,7 +38,6 @@ enum context_op {
  * @op: an enum context_op
  * @kind: an enum ktrail_abi_context_kind
  * @size: the room that it needs
- * @offset: OP_TASK_WORD: of a 32-bit member of struct task_struct
  * @name: OP_COUNTER: that of its field, allocated
  * @reader: OP_NUMBER, OP_TEXT
  * @counter: OP_COUNTER
@@ -48,7 +46,6 @@ struct context_step {
 	u8 op;
 	u8 kind;
 	u16 size;
-	u32 offset;
 	const char *name;
 	union {
 		const struct filter_context *reader;
@@ -62,12 +59,12 @@ struct context_plan {
 	struct ctf_field fields[MAX_FIELDS];
 };
 
-static void put_number(void *to, u64 value, size_t size)
+static __always_inline void put_number(void *to, u64 value, size_t size)
 {
 	if (size == sizeof(u32))
-		memcpy(to, &(u32){ value }, sizeof(u32));
+		__builtin_memcpy(to, &(u32){ value }, sizeof(u32));
 	else if (size == sizeof(u64))
-		memcpy(to, &value, sizeof(u64));
+		__builtin_memcpy(to, &value, sizeof(u64));
 	else
 		*(u8 *)to = value;
 }
@@ -78,44 +75,46 @@ static __always_inline void put_text(void *to, const char *text, size_t size)
 	ktrail_clear_after_nul(to, size);
 }
 
-static noinline void *write_by_call(const struct context_step *step, void *to,
-				    const struct hit_site *site)
+/* Returns the end of the field. */
+static void *write_step(const struct context_step *step, void *to,
+			const struct hit_site *site)
 {
-	if (step->op == OP_KERNEL_STACK)
-		return stack_write_kernel(to, site);
-	if (step->op == OP_USER_STACK)
-		return stack_write_user(to);
-
 	if (step->op == OP_NUMBER)
 		put_number(to, step->reader->number(site), step->size);
 	else if (step->op == OP_TEXT)
 		put_text(to, step->reader->text(site), step->size);
-	else
+	else if (step->op == OP_COUNTER)
 		put_number(to, perf_counter_read(step->counter), sizeof(u64));
+	else if (step->op == OP_KERNEL_STACK)
+		return stack_write_kernel(to, site);
+	else if (step->op == OP_USER_STACK)
+		return stack_write_user(to);
 	return to + step->size;
 }
 
+static noinline size_t write_others(const struct context_set *set, void *to,
+				    const struct hit_site *site)
+{
+	const struct context_step *step;
+	void *at = to;
+
+	for (step = set->steps; step->op != OP_END; step++)
+		at = write_step(step, at, site);
+	return at - to;
+}
+
+/* The contexts that most sessions ask for need no loop and no call. */
 size_t context_set_write(const struct context_set *set, void *to,
 			 const struct hit_site *site)
 {
-	const struct context_step *step = set->steps;
-	const struct task_struct *task = current;
-	void *at = to;
-
-	for (;; step++) {
-		if (step->op == OP_TASK_WORD) {
-			__builtin_memcpy(at, (const void *)task + step->offset,
-					 sizeof(u32));
-			at += sizeof(u32);
-		} else if (step->op == OP_PROCNAME) {
-			put_text(at, task->comm, TASK_COMM_LEN);
-			at += TASK_COMM_LEN;
-		} else if (step->op == OP_END) {
-			return at - to;
-		} else {
-			at = write_by_call(step, at, site);
-		}
-	}
+	if (set->pid_at >= 0)
+		put_number(to + set->pid_at, task_tgid_nr(current),
+			   sizeof(s32));
+	if (set->tid_at >= 0)
+		put_number(to + set->tid_at, task_pid_nr(current), sizeof(s32));
+	if (set->procname_at >= 0)
+		put_text(to + set->procname_at, current->comm, TASK_COMM_LEN);
+	return set->has_others ? write_others(set, to, site) : set->max_size;
 }
 
 static struct context_plan *plan_of(struct context_set *set)
@@ -145,9 +144,24 @@ static bool is_name_taken(const struct context_set *set, const char *name)
 	return false;
 }
 
+static s16 *fixed_offset_of(struct context_set *set, unsigned int kind)
+{
+	switch (kind) {
+	case KTRAIL_CONTEXT_PID:
+		return &set->pid_at;
+	case KTRAIL_CONTEXT_TID:
+		return &set->tid_at;
+	case KTRAIL_CONTEXT_PROCNAME:
+		return &set->procname_at;
+	default:
+		return NULL;
+	}
+}
+
 static int add_value(struct context_set *set, struct context_step *step)
 {
 	const struct context_value *value = context_value_of(step->kind);
+	s16 *offset = fixed_offset_of(set, step->kind);
 
 	if (!value)
 		return -ENOSYS;
@@ -157,20 +171,10 @@ static int add_value(struct context_set *set, struct context_step *step)
 	step->reader = &value->reader;
 	step->size = value->reader.text_size ?:
 					       value->type.bits / BITS_PER_BYTE;
-	switch (step->kind) {
-	case KTRAIL_CONTEXT_PID:
-		step->op = OP_TASK_WORD;
-		step->offset = offsetof(struct task_struct, tgid);
-		break;
-	case KTRAIL_CONTEXT_TID:
-		step->op = OP_TASK_WORD;
-		step->offset = offsetof(struct task_struct, pid);
-		break;
-	case KTRAIL_CONTEXT_PROCNAME:
-		step->op = OP_PROCNAME;
-		break;
-	default:
-		step->op = value->reader.text ? OP_TEXT : OP_NUMBER;
+	step->op = value->reader.text ? OP_TEXT : OP_NUMBER;
+	if (offset && !set->is_variable) {
+		*offset = set->max_size;
+		step->op = OP_SKIP;
 	}
 	add_field(set, value->reader.name, value->type);
 	return 0;
@@ -285,6 +289,9 @@ static int make_plan(struct context_set *set)
 	if (!plan)
 		return -ENOMEM;
 	set->steps = plan->steps;
+	set->pid_at = -1;
+	set->tid_at = -1;
+	set->procname_at = -1;
 	set->type.kind = CTF_STRUCT;
 	set->type.fields = plan->fields;
 	return 0;
@@ -323,6 +330,7 @@ int context_set_add(struct context_set *set, const void __user *from)
 
 	*end = step;
 	set->max_size += step.size;
+	set->has_others |= step.op != OP_SKIP;
 	return 0;
 }
 
