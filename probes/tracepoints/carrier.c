@@ -28,6 +28,9 @@
 #define FIRST_TYPE (PROOF_TYPE - 1)
 #define CARRIED_MAX 16384
 
+/* In the flags of a record's header. Older kernels keep its name private. */
+#define RECORD_IRQS_OFF 0x01
+
 #define PROOF_TOKEN 0x6b747261696c2121
 
 /* By FIRST_TYPE - type. An entry is set before its probe is registered. */
@@ -41,13 +44,19 @@ static DEFINE_PER_CPU(struct perf_event *, carriers);
 static unsigned int nr_users;
 static int hotplug_state;
 
-/* @regs are those that the perf probe took of its caller, the traced site. */
+/*
+ * @regs are those that the perf probe took of its caller, the traced site. Perf
+ * may have turned interrupts off since it wrote the record's header.
+ */
 static void record_from(struct pt_regs *regs, struct tp_event *event,
-			const void *record, size_t size)
+			const struct trace_entry *record, size_t size)
 {
 	const struct ktrail_caller *outer = __this_cpu_read(ktrail_caller);
-	const struct ktrail_caller caller = { &event->event,
-					      instruction_pointer(regs) };
+	const struct ktrail_caller caller = {
+		.event = &event->event,
+		.address = instruction_pointer(regs),
+		.is_interruptible = !(record->flags & RECORD_IRQS_OFF),
+	};
 
 	/* A hit that interrupts must find it filled. */
 	barrier_data(&caller);

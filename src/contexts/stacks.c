@@ -49,11 +49,11 @@ static void *finish(void *to, u32 count)
 /* The first frame of the traced site in this stack, or 0 if nobody has said. */
 static unsigned long site_address(const struct hit_site *site)
 {
-	const struct ktrail_caller *caller = __this_cpu_read(ktrail_caller);
+	const struct ktrail_caller *caller = ktrail_caller_of(site->event);
 
 	if (site->regs)
 		return instruction_pointer(site->regs);
-	return caller && caller->event == site->event ? caller->address : 0;
+	return caller ? caller->address : 0;
 }
 
 static u32 count_tracer_frames(const unsigned long *unwound, u32 count,

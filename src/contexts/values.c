@@ -17,6 +17,7 @@
 #include <net/net_namespace.h>
 
 #include <ktrail/abi.h>
+#include <ktrail/caller.h>
 #include <ktrail/mount_ns.h>
 
 #include "src/compat/preempt.h"
@@ -97,11 +98,14 @@ static s64 read_cgroup_id(const void *site)
 #endif
 }
 
-static s64 read_interruptible(const void *site)
+static s64 read_interruptible(const void *opaque)
 {
-	struct pt_regs *regs = ((const struct hit_site *)site)->regs;
+	const struct hit_site *site = opaque;
+	const struct ktrail_caller *caller = ktrail_caller_of(site->event);
 
-	return regs ? regs_are_interruptible(regs) : !irqs_disabled();
+	if (site->regs)
+		return regs_are_interruptible(site->regs);
+	return caller ? caller->is_interruptible : !irqs_disabled();
 }
 
 static s64 read_preemptible(const void *opaque)
