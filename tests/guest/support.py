@@ -11,6 +11,7 @@ from harness.trace import Trace
 LOGGER = "lttng enable-event -k lttng_logger"
 # In the layout that lttng-tools had until 2.14, and still offers.
 LIST = "LTTNG_LIST_LEGACY=1 lttng list -k"
+STOP_DAEMON = "pkill -x lttng-sessiond; while pgrep -x lttng-sessiond; do sleep 0.1; done"
 HEADER = struct.Struct("<I16sIQQQQQQQI")
 Header = collections.namedtuple(
     "Header", "magic uuid stream_id instance begin end content_bits packet_bits number lost cpu"

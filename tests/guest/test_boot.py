@@ -4,7 +4,7 @@
 import re
 
 import pytest
-from support import LOGGER, is_contiguous, numbers
+from support import LOGGER, STOP_DAEMON, is_contiguous, numbers
 
 from harness.trace import Trace
 
@@ -60,7 +60,7 @@ def test_from_the_command_line_beside_a_daemon(boot):
 @pytest.fixture
 def load(guest):
     """Loads the module anew with some parameters, and gives what it logged."""
-    guest.run("pkill -x lttng-sessiond; while pgrep -x lttng-sessiond; do sleep 0.1; done")
+    guest.run(STOP_DAEMON)
 
     def reload(parameters):
         return guest.run(f"rmmod ktrail; dmesg --clear; modprobe ktrail {parameters}; dmesg")
@@ -122,4 +122,4 @@ def test_bad_values_are_logged(guest, load):
     assert "no boot session" in guest.run("ktrail save -o /tmp/none 2>&1", check=False)
     guest.start_daemon()
     assert numbers(guest.record(LOGGER, "numbered 3")) == [0, 1, 2]
-    guest.run("pkill -x lttng-sessiond; while pgrep -x lttng-sessiond; do sleep 0.1; done")
+    guest.run(STOP_DAEMON)

@@ -15,6 +15,7 @@ from harness.trace import Trace
 MAKE_INITRAMFS = """
 mount -t tmpfs modules /lib/modules
 ln -s "$1/lib/modules/$2" /lib/modules
+mount --bind "$3/boot" /boot
 mkinitramfs -d conf -o initrd "$2"
 """
 
@@ -31,7 +32,7 @@ def fetch_initramfs_tools(folder):
         basics = set(BUILD_TOOLS.split()) - {"gcc", "libc6-dev", "make"}
         archive.unpack(archive.closure([*wanted, *basics]), folder)
     (folder / "usr/bin/awk").symlink_to("mawk")
-    for empty in ("lib/modules", "tmp", "var/tmp"):
+    for empty in ("boot", "lib/modules", "tmp", "var/tmp"):
         (folder / empty).mkdir(parents=True, exist_ok=True)
 
 
@@ -42,7 +43,8 @@ def make_initramfs(kernel, folder):
     (folder / "conf/initramfs.conf").write_text("MODULES=list\nCOMPRESS=gzip\nCOMPRESSLEVEL=1\n")
     (folder / "conf/modules").write_text("virtio_pci\n9pnet_virtio\n9p\n")
     inside = Kernel(kernel.name, kernel.root, toolchain=root)
-    run(*inside.command("sh", "-ec", MAKE_INITRAMFS, "sh", stage, kernel.release, cwd=folder))
+    arguments = [stage, kernel.release, kernel.root]
+    run(*inside.command("sh", "-ec", MAKE_INITRAMFS, "sh", *arguments, cwd=folder))
     return folder / "initrd"
 
 
@@ -63,7 +65,7 @@ def test_the_trace_starts_before_the_root_is_mounted(kernel):
         *qemu.accelerator(kernel),
         *("-m", 512, "-serial", "stdio", "-kernel", kernel.image, "-append", cmdline),
         *("-initrd", make_initramfs(kernel, folder)),
-        *qemu.export_folders(folder / "share"),
+        *qemu.export_folders(folder / "share", None),
         stdin=subprocess.DEVNULL,
         timeout=TIMEOUT,
     )

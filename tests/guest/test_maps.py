@@ -40,7 +40,7 @@ def counted(guest):
     if not guest.closed:
         guest.run("""
             for name in $(cat /tmp/triggers); do lttng remove-trigger $name || true; done
-            rm /tmp/triggers; modprobe --remove lttng-test
+            rm -f /tmp/triggers; modprobe --remove lttng-test
         """)
 
 
@@ -80,11 +80,11 @@ def test_totals_are_exact_under_load(counted):
 def test_changes_while_running(guest, counted):
     long_key = "k" * 200
     rows = counted(f"""
-        lttng add-map-channel --type=kernel first; lttng start
-        lttng add-map-channel --type=kernel --max-key-count=2 late
+        lttng add-map-channel --type=kernel first
+        lttng add-map-channel --type=kernel --max-key-count=2 small; lttng start
         count log first {long_key} --type=kernel --name=lttng_logger
-        count calls late '{{event_name}}' --type=kernel:syscall:entry --name=sync
-        count full late none --type=kernel --name=lttng_logger
+        count calls small '{{event_name}}' --type=kernel:syscall:entry --name=sync
+        count full small none --type=kernel --name=lttng_logger
         count probe first probe --type=kernel:kprobe --location=ksys_sync
         numbered 3; sync
         lttng clear
@@ -95,7 +95,7 @@ def test_changes_while_running(guest, counted):
     assert totals(rows) == {
         ("first", long_key): 5,
         ("first", "probe"): 2,
-        ("late", "syscall_entry_sync"): 2,
-        ("late", "compat_syscall_entry_sync"): 0,
+        ("small", "syscall_entry_sync"): 2,
+        ("small", "compat_syscall_entry_sync"): 0,
     }
     assert 'a map is full at 2 keys: "none"' in guest.dmesg()

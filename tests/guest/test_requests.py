@@ -28,12 +28,39 @@ ERRORS = {
     "ok": "get after the bad flag, mapping to read",
 }
 
+RULE_ERRORS = {
+    "EINVAL": """filter of 4 GiB, code past the end, capture for a channel, site of a tracepoint,
+        probe at 0, endless symbol, offset 2^32, probe in a folder, site past the end, no slots,
+        2^32 slots, error slot 8 of 8, reading CPU -1, reserved byte, short settings, endless key,
+        token type 2""",
+    "EFAULT": "filter pointer, site pointer, notifier pointer",
+    "EBUSY": "filter after enabling, second counter",
+    "EEXIST": "second filter",
+    "EBADF": "probe in no file",
+    "ENOENT": "second reader",
+    "EOVERFLOW": "reading slot 8 of 8, key before any",
+    "E2BIG": "unknown settings, key of 4 GiB",
+    "ENOSPC": "key with no room",
+    "key": "the key on the second try",
+    "ok": "first filter, reading CPU 0",
+}
+
+
+def check_answers(guest, program, errors):
+    expected = {what.strip(): error for error, all in errors.items() for what in all.split(",")}
+    assert dict(line.split(": ") for line in guest.run(program).splitlines()) == expected
+
 
 @pytest.mark.parametrize("program", ["bad_requests", "bad_requests32"])
 def test_bad_requests(guest, program):
-    expected = {what.strip(): error for error, all in ERRORS.items() for what in all.split(",")}
-    assert dict(line.split(": ") for line in guest.run(program).splitlines()) == expected
+    check_answers(guest, program, ERRORS)
     assert "not enough memory for a buffer" in guest.dmesg()
+
+
+@pytest.mark.parametrize("program", ["bad_rules", "bad_rules32"])
+def test_bad_requests_about_rules_and_counters(guest, program):
+    check_answers(guest, program, RULE_ERRORS)
+    assert "refusing a filter: the code is empty, or longer than the whole" in guest.dmesg()
 
 
 @pytest.mark.parametrize(("program", "rounds"), [("close_order", 120), ("close_order32", 4)])

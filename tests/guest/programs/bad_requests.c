@@ -8,11 +8,6 @@
 
 static int control, session, channel, rule, stream, metadata, text;
 
-static void show(const char *what, long result)
-{
-	printf("%s: %s\n", what, result < 0 ? strerrorname_np(errno) : "ok");
-}
-
 static void try_channel(const char *what, __u64 size, __u64 count,
 			int overwrite)
 {

@@ -24,6 +24,14 @@ static inline int must_succeed(int result, const char *call)
 
 #define MUST(call) must_succeed(call, #call)
 
+#ifdef _GNU_SOURCE
+/* Prints "what: errno's name", or "what: ok". */
+static inline void show(const char *what, long result)
+{
+	printf("%s: %s\n", what, result < 0 ? strerrorname_np(errno) : "ok");
+}
+#endif
+
 static inline struct ktrail_abi_channel mmap_channel(__u64 size, __u64 count,
 						     __u32 overwrite)
 {
