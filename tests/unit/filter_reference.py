@@ -163,7 +163,7 @@ class Expressions:
             return f"({a_text}) || ({b_text})", lambda v: 1 if a(v) else b(v)
         if form == "unary":
             name = random.choice([*UNARY, "!"])
-            return f"{name}({a_text})", lambda v: signed(UNARY[name](a(v)))
+            return f"{name}({a_text})", lambda v: signed(UNARY[name](int(a(v))))
         return self.binary(left, BITWISE if form == "bitwise" else COMPARISONS, right)
 
 
