@@ -93,19 +93,16 @@ struct listing {
 	char text[];
 };
 
-/* As snprintf(): writes the event's line, if it has one. */
-typedef int line_writer(char *to, size_t room,
-			const struct ktrail_event *event);
-
 static int tracepoint_line(char *to, size_t room,
-			   const struct ktrail_event *event)
+			   const struct ktrail_event *event, const void *unused)
 {
 	if (event->kind != KTRAIL_TRACEPOINT)
 		return 0;
 	return snprintf(to, room, "event { name = %s; };\n", event->name);
 }
 
-static int syscall_line(char *to, size_t room, const struct ktrail_event *event)
+static int syscall_line(char *to, size_t room, const struct ktrail_event *event,
+			const void *unused)
 {
 	if (event->kind != KTRAIL_SYSCALL_ENTRY ||
 	    event->match == KTRAIL_MATCH_ONLY_STAR)
@@ -116,14 +113,15 @@ static int syscall_line(char *to, size_t room, const struct ktrail_event *event)
 			event->syscall_bits);
 }
 
-static struct listing *make_listing(line_writer *write_line)
+static struct listing *make_listing(line_writer *write_line,
+				    const void *context)
 {
 	const struct ktrail_event *event;
 	struct listing *listing;
 	size_t room = 1;
 
 	list_for_each_entry(event, &ktrail_catalogue, node)
-		room += write_line(NULL, 0, event);
+		room += write_line(NULL, 0, event, context);
 
 	listing = kvzalloc(struct_size(listing, text, room), GFP_KERNEL);
 	if (!listing)
@@ -131,7 +129,8 @@ static struct listing *make_listing(line_writer *write_line)
 
 	list_for_each_entry(event, &ktrail_catalogue, node)
 		listing->size += write_line(listing->text + listing->size,
-					    room - listing->size, event);
+					    room - listing->size, event,
+					    context);
 	return listing;
 }
 
@@ -156,13 +155,13 @@ static const struct file_operations listing_fops = {
 	.release = listing_release,
 };
 
-static int open_listing(line_writer *write_line)
+int catalogue_list(line_writer *write_line, const void *context)
 {
 	struct listing *listing;
 	int fd;
 
 	mutex_lock(&ktrail_lock);
-	listing = make_listing(write_line);
+	listing = make_listing(write_line, context);
 	mutex_unlock(&ktrail_lock);
 	if (!listing)
 		return -ENOMEM;
@@ -175,10 +174,10 @@ static int open_listing(line_writer *write_line)
 
 int catalogue_list_tracepoints(void)
 {
-	return open_listing(tracepoint_line);
+	return catalogue_list(tracepoint_line, NULL);
 }
 
 int catalogue_list_syscalls(void)
 {
-	return open_listing(syscall_line);
+	return catalogue_list(syscall_line, NULL);
 }

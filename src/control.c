@@ -6,6 +6,7 @@
 
 #include "src/boot.h"
 #include "src/catalogue.h"
+#include "src/describe.h"
 #include "src/identity.h"
 #include "src/notifier.h"
 #include "src/request.h"
@@ -40,6 +41,8 @@ static long control_ioctl(struct file *file, unsigned int request,
 		return notifier_group_open();
 	case KTRAIL_BOOT_SESSION:
 		return boot_open();
+	case KTRAIL_DESCRIBE:
+		return describe_events((const char __user *)argument);
 	default:
 		return -ENOTTY;
 	}

@@ -62,6 +62,7 @@ struct ktrail_event_ops {
  * @ops: may be NULL
  * @kind: an enum ktrail_event_kind
  * @match: an enum ktrail_event_match
+ * @route: tracepoint: an enum ktrail_route, for users to see
  * @preempt_levels: what the source, or the kernel on its behalf, has added to
  *	the preemption count between the traced site and the tracer
  * @syscall_bits: system call entry: 32 or 64
@@ -77,6 +78,7 @@ struct ktrail_event {
 	const struct ktrail_event_ops *ops;
 	u8 kind;
 	u8 match;
+	u8 route;
 	u8 preempt_levels;
 	u8 syscall_bits;
 	u16 syscall_index;

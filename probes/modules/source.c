@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The events that modules declare with <ktrail/events.h>. */
 #include <ktrail/events.h>
+#include <ktrail/route.h>
 #include <ktrail/source.h>
 #include <linux/irq_work.h>
 #include <linux/mm.h>
@@ -162,6 +163,7 @@ static struct ktrail_registration *create(struct description *description)
 	registration->event.payload = description->payload;
 	registration->event.ops = &ops;
 	registration->event.kind = KTRAIL_TRACEPOINT;
+	registration->event.route = KTRAIL_ROUTE_MODULE;
 	init_irq_work(&registration->report, log_mistake);
 	list_add(&registration->node, &registrations);
 	return registration;

@@ -2,6 +2,8 @@
 /* Offers every trace event to the tracer, by the best route that reaches it. */
 #include <linux/module.h>
 
+#include <ktrail/route.h>
+
 #include "probes/builtin.h"
 #include "probes/sources.h"
 #include "probes/tracepoints/carrier.h"
@@ -109,6 +111,8 @@ static int add_compiled(struct tp_definition definition, void *probe)
 	event->tracepoint = tracepoint;
 	event->probe = probe;
 	event->event.ops = &compiled_ops;
+	event->event.route = definition.payload ? KTRAIL_ROUTE_HAND_WRITTEN :
+						  KTRAIL_ROUTE_COMPILED;
 	event->event.preempt_levels = TRACEPOINT_PREEMPT_LEVELS;
 	return offer(event);
 }
@@ -128,6 +132,7 @@ static int add_carried(const struct trace_event_call *call,
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	event->module = module;
+	event->event.route = KTRAIL_ROUTE_RUN_TIME;
 	return ktrail_tp_carrier_bind(event, call) ?: offer(event);
 }
 
