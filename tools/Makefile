@@ -7,13 +7,16 @@ DESTDIR ?=
 OUT ?= build
 CFLAGS ?= -O2 -g
 ifeq ($(origin CC),default)
-CC = $(CROSS_COMPILE)gcc
+clang = clang $(CROSS_COMPILE:%-=--target=%)
+CC = $(if $(LLVM),$(clang),$(CROSS_COMPILE)gcc)
 endif
 
 program = $(DESTDIR)$(PREFIX)/bin/ktrail
 manual = $(DESTDIR)$(PREFIX)/share/man/man1/ktrail.1
+completion = $(DESTDIR)$(PREFIX)/share/bash-completion/completions/ktrail
 
 sources := main.c command.c output.c save.c
+sources += catalogue.c events.c $(sort $(wildcard doctor/*.c))
 flags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -I.. -I../include
 flags += -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 libraries :=
@@ -37,6 +40,7 @@ all: $(OUT)/ktrail
 install: all
 	install -D -m 755 $(OUT)/ktrail "$(program)"
 	install -D -m 644 ktrail.1 "$(manual)"
+	install -D -m 644 completion.bash "$(completion)"
 else
 all install:
 	@echo "Skipped the ktrail command: $(CC) cannot link a C program."
@@ -44,7 +48,7 @@ all install:
 endif
 
 uninstall:
-	rm -f "$(program)" "$(manual)"
+	rm -f "$(program)" "$(manual)" "$(completion)"
 
 clean:
 	rm -rf $(OUT)

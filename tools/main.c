@@ -8,8 +8,12 @@
 #include <unistd.h>
 
 #include "tools/command.h"
+#include "tools/doctor/doctor.h"
+#include "tools/events.h"
 
 static const struct command *const commands[] = {
+	&doctor_command,
+	&events_command,
 	&save_command,
 	NULL,
 };

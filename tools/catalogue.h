@@ -1,0 +1,38 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* The events of the loaded module, as it describes them. */
+#ifndef KTRAIL_TOOLS_CATALOGUE_H
+#define KTRAIL_TOOLS_CATALOGUE_H
+
+#include <stdbool.h>
+#include <stddef.h>
+
+#include <ktrail/abi_describe.h>
+
+/* All zero is an empty catalogue. */
+struct catalogue {
+	char *bytes;
+	size_t size;
+};
+
+/* enum ktrail_item_kind says what @name and @detail are. */
+struct item {
+	struct ktrail_abi_item head;
+	const char *name;
+	const char *detail;
+};
+
+extern const char *const route_names[KTRAIL_ROUTES];
+
+bool is_module_loaded(void);
+
+/*
+ * Adds the events that @pattern matches, or all for "". Returns 0 or an errno:
+ * ENOENT if ktrail is not loaded, ENOTTY if it is too old to answer.
+ */
+int catalogue_fetch(struct catalogue *catalogue, const char *pattern);
+
+/* Reads the item at *@offset and steps over it. False at the end. */
+bool catalogue_next(const struct catalogue *catalogue, size_t *offset,
+		    struct item *item);
+
+#endif

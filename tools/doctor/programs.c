@@ -1,0 +1,74 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The programs that drive ktrail and read its traces. */
+#include <stdio.h>
+#include <string.h>
+
+#include "tools/doctor/ask.h"
+#include "tools/doctor/checks.h"
+
+#define VERSION(major, minor) ((major)*1000 + (minor))
+
+#define OLDEST_LTTNG_TOOLS VERSION(2, 13)
+#define FIRST_TO_RECORD_CTF_2 VERSION(2, 15)
+#define FIRST_TO_READ_CTF_2 VERSION(2, 1)
+
+/* @number is 0 if the program is absent. */
+struct version {
+	int number;
+	const char *text;
+};
+
+/* Takes the first word with a dot, in "2.13.9" or "Babeltrace 2.0.4 ...". */
+static struct version version_of(const char *program)
+{
+	char *answer = ask_command(text_of("%s --version", program));
+	int major, minor;
+
+	for (char *word = strtok(answer, " \n"); word;
+	     word = strtok(NULL, " \n")) {
+		if (sscanf(word, "%3d.%3d", &major, &minor) == 2)
+			return (struct version){ VERSION(major, minor), word };
+	}
+	return (struct version){};
+}
+
+struct finding check_lttng_tools(void)
+{
+	struct version daemon = version_of("lttng-sessiond");
+
+	if (!daemon.number)
+		return FINDING(
+			FAULT,
+			"lttng-tools is not installed: there is no lttng-sessiond that runs",
+			"sudo apt install lttng-tools");
+	if (daemon.number < OLDEST_LTTNG_TOOLS)
+		return FINDING(FAULT,
+			       text_of("lttng-tools %s is older than 2.13",
+				       daemon.text),
+			       "sudo apt install --only-upgrade lttng-tools");
+	return ALL_WELL(text_of("lttng-tools %s", daemon.text));
+}
+
+struct finding check_reader(void)
+{
+	struct version reader = version_of("babeltrace2");
+	struct version daemon = version_of("lttng-sessiond");
+
+	if (!reader.number)
+		return FINDING(
+			WARNING,
+			"babeltrace2 is not installed, so traces must be read elsewhere",
+			"sudo apt install babeltrace2");
+	if (reader.number >= FIRST_TO_READ_CTF_2)
+		return ALL_WELL(text_of(
+			"babeltrace2 %s reads CTF 1.8 and CTF 2", reader.text));
+	if (daemon.number < FIRST_TO_RECORD_CTF_2)
+		return ALL_WELL(
+			text_of("babeltrace2 %s reads CTF 1.8, but not CTF 2",
+				reader.text));
+	return FINDING(
+		FAULT,
+		text_of("babeltrace2 %s cannot read CTF 2, which lttng-tools %s records by default",
+			reader.text, daemon.text),
+		"sudo lttng create --trace-format=ctf-1.8  # or install babeltrace2 2.1");
+}
