@@ -1,14 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 # Kbuild says what the module is made of. This file holds the commands.
 
-KERNELDIR ?= /lib/modules/$(shell uname -r)/build
+# KERNEL_SRC is Yocto's name for it.
+KERNELDIR ?= $(or $(KERNEL_SRC),/lib/modules/$(shell uname -r)/build)
 DESTDIR ?=
 DEPMOD ?= depmod
 INITRAMFS_DIR ?= /usr/share/initramfs-tools
 
+# Kbuild takes a relative O= as lying in the kernel's source.
+output = $(or $(O),$(KBUILD_OUTPUT),.)
+generated = $(if $(filter-out /%,$(output)),$(KERNELDIR)/)$(output)/include/generated
+
 # Debian's kernel.release lacks the ABI suffix that /lib/modules goes by.
 release = $(shell sed -n 's/^.define UTS_RELEASE "\(.*\)"/\1/p' \
-	"$(KERNELDIR)/include/generated/utsrelease.h")
+	"$(generated)/utsrelease.h")
 modules = $(DESTDIR)/lib/modules/$(release)/extra
 # What other modules build against. It is as specific to a kernel as ktrail.ko.
 kit = $(modules)/ktrail
@@ -28,7 +33,7 @@ fixtures = $(if $(filter install-fixtures,$(MAKECMDGOALS)),m)
 index_modules = $(if $(DESTDIR),,PATH="$$PATH:/usr/sbin:/sbin" $(DEPMOD) $(release))
 
 .PHONY: all install install-fixtures uninstall clean have-headers
-.PHONY: demo test test-all bench
+.PHONY: modules_install deb demo test test-all bench
 
 all: have-headers
 	$(MAKE) -C "$(KERNELDIR)" M="$(CURDIR)" KTRAIL_FIXTURES=$(fixtures) modules
@@ -36,7 +41,7 @@ all: have-headers
 	$(MAKE) $(tools)
 
 have-headers:
-	@test -f "$(KERNELDIR)/include/generated/utsrelease.h" || { \
+	@test -f "$(generated)/utsrelease.h" || { \
 		echo "No kernel headers in $(KERNELDIR)."; \
 		echo "Install them (Debian: linux-headers-$$(uname -r)), or set KERNELDIR."; \
 		echo "'make demo' needs none: it runs ktrail in a virtual machine."; \
@@ -51,6 +56,13 @@ install: all
 	install -D -m 755 packaging/initramfs/init-top "$(initramfs_script)"
 	$(index_modules)
 	$(MAKE) $(tools) install
+
+# The module alone, signed and compressed as the kernel's configuration says.
+modules_install: have-headers
+	$(MAKE) -C "$(KERNELDIR)" M="$(CURDIR)" $@
+
+deb:
+	@packaging/build-debs
 
 # For tests only: one lets any user flood a trace, and the other stops its clock.
 install-fixtures: all

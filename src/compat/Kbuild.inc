@@ -1,4 +1,15 @@
 # SPDX-License-Identifier: GPL-2.0
+
+# "make clean" reads no configuration.
+ifdef CONFIG_CC_VERSION_TEXT
+ifndef CONFIG_EVENT_TRACING
+$(error ktrail needs trace events: configure the kernel with CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS)
+endif
+ifeq ($(wildcard $(objtree)/Module.symvers),)
+$(error ktrail must know what the kernel exports, but its tree has no Module.symvers. Build the kernel and its modules: modules_prepare is not enough)
+endif
+endif
+
 # generated/features.h defines KTRAIL_HAVE_NAME for each tests/name.c that
 # compiles against this kernel.
 
