@@ -40,3 +40,15 @@ def test_values_and_reloading(guest):
     for name, label in [("enum202", "RANGE: 101 TO 303"), ("enum250", "multiple ranges")]:
         mappings = fields[name].field_class.mappings_for_value(trace.events[1][name])
         assert [mapping.label for mapping in mappings] == [label]
+
+
+def test_a_kprobe_sees_each_write(guest):
+    guest.run("modprobe lttng-test")
+    try:
+        trace = guest.record(
+            "lttng enable-event -k --probe=lttng_test_filter_event_write written",
+            f"echo 5 >{FILE}; echo 0 >{FILE}",
+        )
+    finally:
+        guest.run("rmmod lttng-test")
+    assert [event.name for event in trace.events] == ["written"] * 2

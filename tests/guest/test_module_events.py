@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import pytest
+from both_formats import record_both
 from trace_events import enable
 
 from harness import babeltrace, build
@@ -89,8 +90,10 @@ def check_kinds(trace):
 
 def test_every_kind_of_field(guest, author):
     guest.run(f"insmod {author}")
-    trace = guest.record(enable("author_*"), f"echo >{COMMANDS}/kinds")
-    check_kinds(trace)
+    traces = record_both(guest, "author_*", f"echo >{COMMANDS}/kinds")
+    assert [trace.ctf for trace in traces] == [1, 2]
+    for trace in traces:
+        check_kinds(trace)
 
 
 def test_a_mistake_costs_only_its_hit(guest, author):
@@ -171,10 +174,10 @@ def test_example_builds_against_the_installed_files(guest):
     build.make(kernel, tree, f"KERNELDIR={kernel.headers}", f"KTRAIL={kit}")
 
     trace = guest.record(
-        enable("pump_*"),
+        enable("pump_*") + " --filter 'speed > 0 && pressures[1] == -15'",
         f"""
         insmod {guest.send(tree / "pump.ko")}
-        for speed in 1200 3500; do echo $speed >/sys/module/pump/parameters/speed; done
+        for speed in 0 1200 3500; do echo $speed >/sys/module/pump/parameters/speed; done
         rmmod pump
         """,
     )
