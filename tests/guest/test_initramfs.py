@@ -20,7 +20,8 @@ mkinitramfs -d conf -o initrd "$2"
 """
 
 INIT = f"""#!/bin/sh
-/bin/mount -t 9p -o trans=virtio share /mnt && {BUILD}/bin/ktrail save -o /mnt/trace
+share=${{0%/*}}/share
+/bin/mount -t 9p -o trans=virtio share "$share" && "{BUILD}/bin/ktrail" save -o "$share/trace"
 exec /bin/busybox poweroff -f
 """
 
@@ -70,7 +71,7 @@ def test_the_trace_starts_before_the_root_is_mounted(kernel):
         timeout=TIMEOUT,
     )
     assert not KERNEL_TROUBLE.search(console), console
-    assert "The boot session has ended" in console
+    assert "The boot session has ended" in console, console
 
     telling = {
         "module_load": "name",
