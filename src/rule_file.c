@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A rule's descriptor. */
+#include <linux/mm.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
