@@ -11,7 +11,8 @@
  * Covers the catalogue, sessions, targets, rules and sinks. The event path
  * and streams never take it. The order of locks is:
  *
- *   the kernel's module notifiers -> ktrail_lock -> CPU hotplug
+ *   the kernel's module notifiers -> a source's own lock -> ktrail_lock
+ *   -> perf counters, kprobes, uprobes -> CPU hotplug
  *   -> a buffer's or the metadata's lock
  */
 extern struct mutex ktrail_lock;
