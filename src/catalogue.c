@@ -78,6 +78,7 @@ int ktrail_event_add(struct ktrail_event *event)
 {
 	return add_event(event, false);
 }
+EXPORT_SYMBOL_GPL(ktrail_event_add);
 
 void ktrail_event_withdraw(struct ktrail_event *event)
 {
@@ -86,6 +87,7 @@ void ktrail_event_withdraw(struct ktrail_event *event)
 	list_del(&event->node);
 	mutex_unlock(&ktrail_lock);
 }
+EXPORT_SYMBOL_GPL(ktrail_event_withdraw);
 
 /* Made at once, since modules come and go while it is read. */
 struct listing {

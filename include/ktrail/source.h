@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What an event source (probes/) and the tracer (src/) know of each other. */
+/*
+ * What an event source (probes/) and the tracer (src/) know of each other. Some
+ * of it is exported, for tests that stop half-way through a record. Other
+ * modules use <ktrail/events.h>.
+ */
 #ifndef KTRAIL_SOURCE_H
 #define KTRAIL_SOURCE_H
 

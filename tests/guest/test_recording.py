@@ -46,15 +46,16 @@ def test_an_event_too_large_for_its_packet_is_counted(guest):
     assert (trace.events, trace.discarded) == ([], 3)
 
 
-def test_writers_that_interrupt_each_other(guest):
+@pytest.mark.parametrize(("in_place", "order"), [(1, (0, 1, 2)), (0, (2, 1, 0))])
+def test_writers_that_interrupt_each_other(guest, in_place, order):
     """A task, an interrupt and an NMI, each inside the other's unfinished event."""
     trace = guest.record(
         "lttng enable-channel -k c --subbuf-size=4096 --num-subbuf=64\n"
         "lttng enable-event -k -c c 'nested_*'",
-        f"taskset -c 1 insmod {guest.module('nested')} count=500\nrmmod nested",
+        f"taskset -c 1 insmod {guest.module('nested')} count=500 in_place={in_place}\nrmmod nested",
     )
     assert trace.discarded == 0
-    expected = [(depth, number, [~number]) for number in range(500) for depth in (2, 1, 0)]
+    expected = [(depth, number, [~number]) for number in range(500) for depth in order]
     assert [(e["depth"], e["number"], e["inverse"]) for e in trace.events] == expected
     check_time(trace)
 

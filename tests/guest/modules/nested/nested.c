@@ -8,6 +8,7 @@
 #include <asm/nmi.h>
 
 #include <ktrail/events.h>
+#include <ktrail/source.h>
 
 #include "src/compat/irq_work.h"
 
@@ -16,6 +17,10 @@
 static int count, oversized;
 module_param(count, int, 0);
 module_param(oversized, int, 0);
+
+/* Fill the ring itself, as compiled probes do, rather than a staged copy. */
+static bool in_place;
+module_param(in_place, bool, 0);
 
 static const struct ctf_type s32_type = CTF_SINT(32);
 
@@ -34,6 +39,11 @@ static struct ktrail_module_event step_event =
 static struct ktrail_module_event oversized_event =
 	KTRAIL_EVENT("nested_oversized", oversized_fields);
 
+static struct ktrail_event in_place_event = {
+	.name = "nested_step",
+	.payload = CTF_STRUCT_OF(step_fields),
+};
+
 static int number;
 static bool nmi_is_due, interrupt_is_due;
 
@@ -47,10 +57,34 @@ static void give_inverse(struct ktrail_element *element, const void *data,
 	ktrail_put(element, ktrail_int(~number));
 }
 
+static void record_in_place(u8 depth, void (*interrupt)(void))
+{
+	struct {
+		u8 depth;
+		s32 number;
+		s32 inverse;
+	} __packed *payload;
+	struct ktrail_hit hit =
+		ktrail_reserve(&in_place_event, sizeof(*payload));
+
+	payload = hit.payload;
+	if (!payload)
+		return;
+	payload->depth = depth;
+	payload->number = number;
+	if (interrupt)
+		interrupt();
+	payload->inverse = ~number;
+	ktrail_commit(&in_place_event, hit, sizeof(*payload));
+}
+
 static void record(u8 depth, void (*interrupt)(void))
 {
-	ktrail_emit(&step_event, ktrail_int(depth), ktrail_int(number),
-		    ktrail_each(give_inverse, &interrupt, 1));
+	if (in_place)
+		record_in_place(depth, interrupt);
+	else
+		ktrail_emit(&step_event, ktrail_int(depth), ktrail_int(number),
+			    ktrail_each(give_inverse, &interrupt, 1));
 }
 
 static int on_nmi(unsigned int type, struct pt_regs *regs)
@@ -103,13 +137,17 @@ static int __init nested_init(void)
 	/* A real interrupt on PREEMPT_RT too, where the default is a thread. */
 	work = IRQ_WORK_INIT_HARD(on_interrupt);
 
-	error = ktrail_register(&step_event) ?:
-					       ktrail_register(&oversized_event);
+	error = ktrail_register(&oversized_event);
+	if (!error)
+		error = in_place ? ktrail_event_add(&in_place_event) :
+				   ktrail_register(&step_event);
 	if (!error) {
 		while (oversized--)
 			record_oversized();
 		for (number = 0; number < count; number++)
 			record(0, take_interrupt);
+		if (in_place)
+			ktrail_event_withdraw(&in_place_event);
 	}
 	ktrail_unregister(&oversized_event);
 	ktrail_unregister(&step_event);
