@@ -2,7 +2,9 @@
 #include "src/region.h"
 
 #include <linux/crc32.h>
+#include <linux/io.h>
 #include <linux/mm.h>
+#include <linux/percpu.h>
 #include <linux/sched/signal.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -16,6 +18,13 @@
 /* Tries hard, but fails quietly rather than call the OOM killer. */
 #define REGION_GFP \
 	(GFP_KERNEL | __GFP_ZERO | __GFP_RETRY_MAYFAIL | __GFP_NOWARN)
+
+/*
+ * Tells a dump's reader that a region is of the boot that crashed. The regions
+ * of an earlier one survive in free pages, but each boot puts the per-CPU areas
+ * and their neighbours in much the same place, and clears them.
+ */
+static DEFINE_PER_CPU(uuid_t, witness) __aligned(sizeof(uuid_t));
 
 bool region_is_affordable(u64 size)
 {
@@ -108,6 +117,20 @@ void region_free(struct region *region)
 	free_region_pages(region);
 }
 
+/* Returns the physical address. */
+static u64 place_witness(void)
+{
+	uuid_t *copy = per_cpu_ptr(&witness, cpumask_first(cpu_possible_mask));
+
+	if (uuid_is_null(&ktrail_boot_id))
+		return 0;
+
+	uuid_copy(copy, &ktrail_boot_id);
+	if (is_vmalloc_addr(copy))
+		return PFN_PHYS(vmalloc_to_pfn(copy)) + offset_in_page(copy);
+	return virt_to_phys(copy);
+}
+
 static void write_index(struct region *region, size_t number,
 			const struct ktrail_dump_label *label)
 {
@@ -123,6 +146,7 @@ static void write_index(struct region *region, size_t number,
 	index->own_frame = page_to_pfn(page);
 	export_uuid(index->boot_id, &ktrail_boot_id);
 	index->label = *label;
+	index->witness = place_witness();
 	for (i = 0; i < FRAMES_PER_INDEX && first + i < region->nr_pages; i++)
 		index->frames[i] = page_to_pfn(region->pages[first + i]);
 

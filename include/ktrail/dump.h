@@ -6,6 +6,9 @@
  * page starts with struct ktrail_dump_index and stands alone, so a scan needs
  * no symbols or page tables. Numbers are in the traced machine's byte order,
  * which @version shows.
+ *
+ * This is a stored format, which docs/dump-format.md explains. A change needs a
+ * new version, and "ktrail recover" must go on reading the old ones.
  */
 #ifndef KTRAIL_DUMP_H
 #define KTRAIL_DUMP_H
@@ -13,10 +16,10 @@
 #include <linux/types.h>
 
 #define KTRAIL_DUMP_MARK "ktrail\0dump\0mark"
-#define KTRAIL_DUMP_VERSION 1
+#define KTRAIL_DUMP_VERSION 2
 
 enum ktrail_dump_kind {
-	/* A struct ring and its slots. */
+	/* A struct ktrail_dump_ring, its extents and its slots. */
 	KTRAIL_DUMP_RING = 1,
 	/*
 	 * One of the chunks that, laid end to end, hold a __u64 length and then
@@ -52,6 +55,8 @@ struct ktrail_dump_label {
  * @own_frame: this page's frame number, which tells it from a copy
  * @boot_id: memory outlives a warm reboot; zero if the kernel has none
  * @label: the same in all index pages of a region
+ * @witness: the physical address of a copy of @boot_id, in memory that the next
+ *	boot overwrites; or 0. Version 1 has @frames here
  * @frames: page frame numbers, up to the end of the page or of the region
  */
 struct ktrail_dump_index {
@@ -63,7 +68,61 @@ struct ktrail_dump_index {
 	__u64 own_frame;
 	__u8 boot_id[16];
 	struct ktrail_dump_label label;
+	__u64 witness;
 	__u64 frames[];
+};
+
+/*
+ * The rest is what recovery reads of struct ring, in fixed types. The fields
+ * are explained in lib/ring/ring.h, and ring.c checks that the two agree.
+ */
+
+struct ktrail_dump_packet {
+	__u32 magic;
+	__u8 uuid[16];
+	__u32 stream_id;
+	__u64 stream_instance_id;
+	__u64 timestamp_begin;
+	__u64 timestamp_end;
+	__u64 content_size;
+	__u64 packet_size;
+	__u64 packet_seq_num;
+	__u64 events_discarded;
+	__u32 cpu_id;
+} __attribute__((packed));
+
+struct ktrail_dump_extent {
+	__u64 limit;
+	__u64 begin_time;
+	__u64 end_time;
+	__u64 discarded;
+};
+
+struct ktrail_dump_run {
+	__u64 from;
+	__u64 to;
+};
+
+#define KTRAIL_DUMP_NESTED_RUNS 3
+
+/* In version 1, @cleared and @nested are zero. */
+struct ktrail_dump_ring {
+	__u64 head;
+	__u64 whole;
+	__u64 time_floor;
+	__u64 last_time;
+	__u64 discarded;
+	__u64 slot_mask;
+	__u64 data_mask;
+	__u64 data_offset;
+	__u32 nesting;
+	__u32 overwrite;
+	__u64 cleared;
+	struct ktrail_dump_run nested[KTRAIL_DUMP_NESTED_RUNS];
+	__u64 consumed;
+	__u64 reader_time;
+	struct ktrail_dump_packet identity;
+	__u8 unused[28];
 };
 
 #endif

@@ -280,4 +280,5 @@ void ring_clear(struct ring *ring)
 	ring_flush(ring);
 	consume_until(ring,
 		      ring_packet_start(ring, atomic64_read(&ring->head)));
+	atomic64_set(&ring->cleared, atomic64_read(&ring->consumed));
 }

@@ -8,11 +8,38 @@
  */
 #include "lib/ring/ring.h"
 
+#include "include/ktrail/dump.h"
+
 #define EXTENTS_PER_SLOT 3
 
-_Static_assert(offsetof(struct ring, consumed) == RING_LINE &&
-		       offsetof(struct ring, extents) == 2 * RING_LINE,
-	       "crash dumps depend on the layout of struct ring");
+#define CHECK_STORED(live, stored, field)                                    \
+	_Static_assert(offsetof(struct live, field) ==                       \
+			       offsetof(struct ktrail_dump_##stored, field), \
+		       "crash dumps depend on the place of " #field)
+
+CHECK_STORED(ring, ring, head);
+CHECK_STORED(ring, ring, whole);
+CHECK_STORED(ring, ring, time_floor);
+CHECK_STORED(ring, ring, discarded);
+CHECK_STORED(ring, ring, slot_mask);
+CHECK_STORED(ring, ring, data_mask);
+CHECK_STORED(ring, ring, data_offset);
+CHECK_STORED(ring, ring, overwrite);
+CHECK_STORED(ring, ring, cleared);
+CHECK_STORED(ring, ring, nested[RING_NESTED_RUNS - 1].to);
+CHECK_STORED(ring, ring, consumed);
+CHECK_STORED(ring, ring, reader_time);
+CHECK_STORED(ring, ring, identity.cpu_id);
+CHECK_STORED(ring_extent, extent, limit);
+CHECK_STORED(ring_extent, extent, begin_time);
+CHECK_STORED(ring_extent, extent, end_time);
+CHECK_STORED(ring_extent, extent, discarded);
+
+_Static_assert(sizeof(struct ring) == sizeof(struct ktrail_dump_ring) &&
+		       sizeof(struct ring_extent) ==
+			       sizeof(struct ktrail_dump_extent) &&
+		       RING_HEADER_SIZE == sizeof(struct ktrail_dump_packet),
+	       "crash dumps depend on these sizes");
 
 bool ring_config_is_valid(const struct ring_config *config)
 {

@@ -54,6 +54,18 @@ struct ring_extent {
 	u64 discarded;
 };
 
+/*
+ * What the writers of one nesting level have finished. If the machine crashes
+ * before the writer that they interrupted resumes, @whole never covers that.
+ */
+struct ring_run {
+	local64_t from;
+	local64_t to;
+};
+
+/* Softirq, interrupt and NMI. A deeper writer's work counts as its parent's. */
+#define RING_NESTED_RUNS 3
+
 /**
  * struct ring - the start of a ring's one block of memory
  * @head: the next position to reserve
@@ -68,6 +80,9 @@ struct ring_extent {
  * @data_offset: from here to slot 0
  * @nesting: writers between reserve and commit
  * @overwrite: when full, drop the oldest packet and not the new event
+ * @cleared: where the last clear left @consumed. For crash recovery, which
+ *	otherwise takes consumed packets too: they may not have reached a disk
+ * @nested: for crash recovery; the first is that of @nesting 2
  * @consumed: the reader is done with all before this position
  * @reader_time: the latest stamp that the reader gave out. No packet that
  *	opens afterwards begins before it
@@ -78,7 +93,7 @@ struct ring_extent {
  *	A flush that stalls can thus never spoil a writer's note
  *
  * Everything but the two pointers has the same offset on every machine, and is
- * what crash recovery reads: see docs/architecture.md.
+ * what crash recovery reads: see <ktrail/dump.h>.
  */
 struct ring {
 	atomic64_t head;
@@ -91,6 +106,8 @@ struct ring {
 	u64 data_offset;
 	u32 nesting;
 	u32 overwrite;
+	atomic64_t cleared;
+	struct ring_run nested[RING_NESTED_RUNS];
 
 	atomic64_t consumed __aligned(RING_LINE);
 	atomic64_t reader_time;

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* A writer's rare work: packet boundaries, extended headers, lost races. */
+/* A writer's rare work: packet boundaries, extended headers, nesting, races. */
 #include "lib/ring/writer.h"
 
 /* Returns the floor, which is now @time or later. */
@@ -34,7 +34,7 @@ static bool would_overrun(const struct ring *ring, u64 start, u64 kept)
 static bool open_packet(struct ring *ring, u64 start)
 {
 	/* Flushes move the head on while @whole stands still: catch up. */
-	if (READ_ONCE(ring->nesting) == 1)
+	if (!ring_is_nested(ring))
 		atomic64_set_release(&ring->whole, start); /* A */
 
 	/* A writer that we interrupted may still be filling that slot. */
@@ -92,7 +92,9 @@ static void *try_reserve(struct ring *ring, u64 head,
 
 	now = port_clock();
 	now = raise_time_floor(ring, max(now, begin));
-	is_short = now - local64_read(&ring->last_time) < header->short_gap;
+	/* Crash recovery may drop the event before a nested one, stamp and all. */
+	is_short = !ring_is_nested(ring) &&
+		   now - local64_read(&ring->last_time) < header->short_gap;
 	header_size = is_short ? header->short_size : ctf_extended_size(header);
 
 	if (offset + header_size + size > ring->slot_mask) {
@@ -112,10 +114,25 @@ static void *try_reserve(struct ring *ring, u64 head,
 	return event + header_size;
 }
 
+/*
+ * If the head has moved since this level's last commit, a writer that we
+ * interrupted may own what lies between. The run then starts anew.
+ */
+static void continue_run(struct ring *ring)
+{
+	struct ring_run *run = ring_own_run(ring);
+	u64 head = atomic64_read(&ring->head);
+
+	if (run && head != (u64)local64_read(&run->to))
+		local64_set(&run->from, head);
+}
+
 /* ring_reserve(), for a caller that is already counted in @nesting. */
 void *ring_reserve_slowly(struct ring *ring,
 			  const struct ctf_event_header *header, size_t size)
 {
+	if (ring_is_nested(ring))
+		continue_run(ring);
 	if (size > ring_payload_max(ring->slot_mask + 1, header))
 		goto discard;
 

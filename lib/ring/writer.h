@@ -25,6 +25,27 @@ static __always_inline void ring_set_nesting(struct ring *ring, u32 nesting)
 	barrier();
 }
 
+/* Plain accesses, which x86 folds into the addition and the comparison. */
+static __always_inline void ring_enter(struct ring *ring)
+{
+	barrier();
+	ring->nesting++;
+	barrier();
+}
+
+static __always_inline bool ring_is_nested(const struct ring *ring)
+{
+	return ring->nesting > 1;
+}
+
+/* For a nested writer. NULL if it is too deep to have one. */
+static __always_inline struct ring_run *ring_own_run(struct ring *ring)
+{
+	u32 index = READ_ONCE(ring->nesting) - 2;
+
+	return index < RING_NESTED_RUNS ? &ring->nested[index] : NULL;
+}
+
 /*
  * Writes an event header, and returns room for @size bytes after it, to be
  * filled and then committed. NULL means that the event was counted as
@@ -41,7 +62,7 @@ static __always_inline void *ring_reserve(struct ring *ring,
 	size_t offset, total;
 	void *event;
 
-	ring_set_nesting(ring, READ_ONCE(ring->nesting) + 1);
+	ring_enter(ring);
 
 	now = port_clock();
 	head = atomic64_read(&ring->head);
@@ -49,7 +70,7 @@ static __always_inline void *ring_reserve(struct ring *ring,
 	offset = head & ring->slot_mask;
 	total = header->short_size + size;
 
-	if (unlikely(offset <= RING_HEADER_SIZE ||
+	if (unlikely(ring_is_nested(ring) || offset <= RING_HEADER_SIZE ||
 		     offset + total > ring->slot_mask || now < floor ||
 		     now - local64_read(&ring->last_time) >= header->short_gap))
 		return ring_reserve_slowly(ring, header, size);
@@ -67,14 +88,24 @@ static __always_inline void *ring_reserve(struct ring *ring,
 	return event + (total - size);
 }
 
+static __always_inline void ring_commit_nested(struct ring *ring)
+{
+	struct ring_run *run = ring_own_run(ring);
+
+	/* A crash stops the CPU as an interrupt does, with its stores in order. */
+	barrier();
+	if (run)
+		local64_set(&run->to, atomic64_read(&ring->head));
+	ring_set_nesting(ring, READ_ONCE(ring->nesting) - 1);
+}
+
 /* The outermost writer publishes for itself and all that interrupted it. */
 static __always_inline void ring_commit(struct ring *ring)
 {
-	u32 nesting = READ_ONCE(ring->nesting);
 	u64 head;
 
-	if (unlikely(nesting > 1)) {
-		ring_set_nesting(ring, nesting - 1);
+	if (unlikely(ring_is_nested(ring))) {
+		ring_commit_nested(ring);
 		return;
 	}
 

@@ -12,6 +12,8 @@
  *     wait that needs one more shows as an invalid end state.
  *   - With TIMED: stamps never step back, packets enclose their events, short
  *     stamps decode, and beacons hold, whatever the clock returns.
+ *   - With CRASHES: at every step, all that recovery takes for whole is written,
+ *     and no short stamp in it depends on an event that recovery leaves out.
  *
  * What it leaves out:
  *
@@ -21,7 +23,7 @@
  *     and extended event headers are the same size.
  *   - Tearing within an extent: the fields that a function stores or loads
  *     together take one step.
- *   - Wake-ups, crash recovery, and all beyond the bounds below.
+ *   - Wake-ups, the extents as crash recovery reads them, and all beyond the bounds below.
  *
  * Each WITHOUT_* switch removes one step, and test_model.py checks that spin
  * then finds a violation. It also sets these:
@@ -34,6 +36,7 @@
  *   CALLS      the reader's calls while writers run
  *   SNAPSHOTS  1 if those include clears, and gets that do not consume
  *   TIMED      1 to model time
+ *   CRASHES    1 to model the runs of nested writers, which only recovery reads
  */
 
 #define S 4
@@ -69,6 +72,11 @@ typedef ring_extent {
 	byte nr_discarded
 }
 
+typedef ring_run {
+	byte from;
+	byte to
+}
+
 /* A writer fills a cell with its position, so any other value is stale. */
 typedef cell {
 	byte content;
@@ -82,6 +90,7 @@ byte time_floor;
 byte last_time;
 byte discarded;
 byte nesting;
+ring_run nested[LEVELS];
 byte consumed;
 byte reader_time;
 ring_extent writer_extents[N];
@@ -147,3 +156,38 @@ inline check_nothing_is_lost()
 
 #include "writer.pml"
 #include "reader.pml"
+
+#if CRASHES
+/* The cells in a range that were reserved, and whose slot is still theirs. */
+inline check_written(first, end)
+{
+	for (i : first .. end - 1) {
+		if
+		:: offset(i) >= RING_HEADER_SIZE &&
+		   offset(i) - RING_HEADER_SIZE <
+			undelivered_cells[ring_packet_number(i)] &&
+		   ring_packet_start(i) + N * S >= head ->
+			assert(ring_data(i).content == i);
+			assert(i <= whole || !ring_data(i).has_short_stamp)
+		:: else
+		fi
+	}
+}
+
+/* Looks at each state and changes none. It hides a reader that is stuck. */
+active proctype crash()
+{
+	byte level, i;
+
+	do
+	:: d_step {
+		check_written(0, whole);
+		for (level : 0 .. LEVELS - 2) {
+			check_written(nested[level].from, nested[level].to)
+		}
+		level = 0;
+		i = 0
+	   }
+	od
+}
+#endif

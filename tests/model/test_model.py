@@ -12,7 +12,9 @@ from harness.host import DIE_WITH_PARENT, run
 MEMORY_LIMIT_MB = 6000
 
 
-def bounds(*, overwrite=0, slots=2, levels=2, events, sizes, calls, snapshots=0, timed=0):
+def bounds(
+    *, overwrite=0, slots=2, levels=2, events, sizes, calls, snapshots=0, timed=0, crashes=0
+):
     """The model's parameters, which ring.pml explains."""
     return {
         "OVERWRITE": overwrite,
@@ -24,6 +26,7 @@ def bounds(*, overwrite=0, slots=2, levels=2, events, sizes, calls, snapshots=0,
         "CALLS": calls,
         "SNAPSHOTS": snapshots,
         "TIMED": timed,
+        "CRASHES": crashes,
     }
 
 
@@ -34,6 +37,8 @@ QUICK = {
     "three_levels": bounds(overwrite=1, levels=3, events=3, sizes=[2], calls=1, snapshots=1),
     "time": bounds(events=2, sizes=[1], calls=1, timed=1),
     "beacons": bounds(overwrite=1, levels=1, events=2, sizes=[2], calls=2, timed=1),
+    "crash": bounds(overwrite=1, levels=3, events=3, sizes=[1], calls=0, crashes=1),
+    "crash_time": bounds(events=2, sizes=[1], calls=0, timed=1, crashes=1),
 }
 
 SLOW = {
@@ -43,6 +48,7 @@ SLOW = {
     "overwrite_three_levels": bounds(overwrite=1, levels=3, events=4, sizes=[1, 2], calls=1),
     "nested_beacons": bounds(events=2, sizes=[1, 2], calls=2, timed=1),
     "time_three_events": bounds(overwrite=1, events=3, sizes=[1], calls=0, timed=1),
+    "crash_and_flush": bounds(overwrite=1, events=3, sizes=[1, 2], calls=1, crashes=1),
 }
 
 # Violations, as spin words them.
@@ -53,6 +59,7 @@ NEEDLESS_DISCARD = r"depth>1"
 STEPS_BACK = r">=time|>=seen_time"
 BEFORE_BEACON = r"beacon_time"
 SHORT_STAMP_WRAPS = r"has_short_stamp"
+TORN_IN_A_CRASH = r"content==i"
 
 # Each step, a search that passes with it, and what that search finds without it.
 STEPS = {
@@ -73,6 +80,8 @@ STEPS = {
     "READER_TIME": ("time", STEPS_BACK),
     "LATE_LAST_TIME": ("time", SHORT_STAMP_WRAPS),
     "BEACON_STAMP": ("beacons", BEFORE_BEACON),
+    "NEW_RUN": ("crash", TORN_IN_A_CRASH),
+    "NESTED_LONG_STAMP": ("crash_time", SHORT_STAMP_WRAPS),
 }
 
 SOURCES = sorted(Path(__file__).parent.glob("*.pml"))

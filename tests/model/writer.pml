@@ -10,8 +10,10 @@
 	((start) > ring_packet_start(kept) + data_mask)
 #define fits (offset(my_head) + size <= slot_mask)
 #define is_first (offset(my_head) == RING_HEADER_SIZE)
-#define is_usual (offset(my_head) > RING_HEADER_SIZE && fits)
+#define is_usual (!is_nested && offset(my_head) > RING_HEADER_SIZE && fits)
 #define is_short_gap (now >= last_time && now - last_time < SHORT_GAP)
+#define is_nested (nesting > 1)
+#define ring_own_run nested[nesting - 2]
 
 mtype = { TRYING, RESERVED, NO_ROOM };
 
@@ -138,7 +140,11 @@ inline try_reserve()
 		begin = (is_first -> begin : 0)
 	}
 	raise_time_floor();
+#ifdef WITHOUT_NESTED_LONG_STAMP
 	is_short = is_short_gap;
+#else
+	is_short = !is_nested && is_short_gap;
+#endif
 #endif
 	if
 	:: atomic { offset(my_head) && fits -> move_head_past_event() }
@@ -146,8 +152,26 @@ inline try_reserve()
 	fi
 }
 
+inline continue_run()
+{
+	if
+	:: d_step { is_nested && outcome == TRYING -> my_head = head }
+	   d_step {
+#ifndef WITHOUT_NEW_RUN
+		ring_own_run.from =
+			(my_head == ring_own_run.to -> ring_own_run.from : my_head);
+#endif
+		my_head = 0
+	   }
+	:: else
+	fi
+}
+
 inline ring_reserve_slowly()
 {
+#if CRASHES
+	continue_run();
+#endif
 	do
 	:: d_step {
 		outcome == TRYING;
@@ -197,9 +221,16 @@ inline ring_reserve()
 
 inline ring_commit()
 {
+#if CRASHES
+	if
+	:: d_step { is_nested -> my_head = head }
+	   d_step { ring_own_run.to = my_head; my_head = 0 }
+	:: else
+	fi;
+#endif
 	do
 	:: atomic {
-		nesting > 1;
+		is_nested;
 #ifdef WITHOUT_OUTERMOST_RULE
 		whole = head;
 #endif

@@ -506,7 +506,7 @@ static void test_interrupted_writer_stamps_no_earlier(void)
 
 	get_oldest();
 	expect_stamp(2000, false);
-	expect_stamp(3100, false);
+	expect_stamp(3100, true);
 	expect_stamp(3100, false);
 }
 
