@@ -28,6 +28,17 @@ links = $(shell scratch=$$(mktemp) && echo 'int main(void) { return 0; }' | \
 
 have_libc := $(call links,stdio.h linux/types.h)
 
+dump_libraries := -lkdumpfile -lelf -lz
+have_dump_libraries := \
+	$(call links,libkdumpfile/kdumpfile.h gelf.h zlib.h,$(dump_libraries))
+
+ifeq ($(have_dump_libraries),yes)
+sources += $(filter-out %/unavailable.c,$(sort $(wildcard recover/*.c)))
+libraries += $(dump_libraries)
+else
+sources += recover/unavailable.c
+endif
+
 objects = $(sources:%.c=$(OUT)/%.o)
 compile = $(CC) $(flags) $(CPPFLAGS) $(CFLAGS)
 settings = $(compile) $(LDFLAGS) $(libraries)
@@ -36,6 +47,10 @@ settings = $(compile) $(LDFLAGS) $(libraries)
 
 ifeq ($(have_libc),yes)
 all: $(OUT)/ktrail
+ifneq ($(have_dump_libraries),yes)
+	@echo "Skipped 'ktrail recover': it needs the headers of libkdumpfile, libelf and zlib"
+	@echo "(Debian: libkdumpfile-dev libelf-dev zlib1g-dev)."
+endif
 
 install: all
 	install -D -m 755 $(OUT)/ktrail "$(program)"

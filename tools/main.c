@@ -10,12 +10,10 @@
 #include "tools/command.h"
 #include "tools/doctor/doctor.h"
 #include "tools/events.h"
+#include "tools/recover/recover.h"
 
 static const struct command *const commands[] = {
-	&doctor_command,
-	&events_command,
-	&save_command,
-	NULL,
+	&doctor_command, &events_command, &recover_command, &save_command, NULL,
 };
 
 static void print_help(void)

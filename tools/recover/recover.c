@@ -1,0 +1,140 @@
+// SPDX-License-Identifier: GPL-2.0
+/* ktrail recover: from a dump of physical memory to one trace per session. */
+#include "tools/recover/recover.h"
+
+#include <locale.h>
+#include <search.h>
+#include <stdlib.h>
+
+#include "tools/recover/boots.h"
+
+static void explain_absence(const struct dump_file *file,
+			    const struct memory *memory, bool has_other_boots)
+{
+	if (has_other_boots)
+		complain("%s has no session of the boot in question",
+			 file->name);
+	else if (memory->is_raw)
+		complain(
+			"%s is no ELF or kdump file and, read as raw memory, has no ktrail session",
+			file->name);
+	else
+		complain("%s has no ktrail session", file->name);
+}
+
+/* Returns how many sessions there were. */
+static size_t recover_sessions(const struct dump_file *file,
+			       struct memory *memory, const uint8_t *boot_id,
+			       struct harvest *harvest)
+{
+	struct sessions all, chosen;
+	struct survey survey;
+	bool is_unproven;
+
+	survey_memory(&survey, memory);
+	all = sessions_find(&survey);
+	chosen = boots_choose(all, boot_id, &is_unproven);
+
+	if (!chosen.count)
+		explain_absence(file, memory, all.count);
+	if (is_unproven)
+		complain(
+			"%s lacks a part of memory that would show these sessions to be of the last boot",
+			file->name);
+	if (chosen.count && (is_unproven || memory->is_damaged))
+		complain(
+			"whole rings or sessions may be missing, besides those named below");
+	harvest->is_incomplete = is_unproven || memory->is_damaged ||
+				 survey.is_incomplete;
+
+	for (size_t i = 0; i < chosen.count; i++)
+		session_recover(&chosen.list[i], harvest);
+
+	free(all.list);
+	survey_free(&survey);
+	return chosen.count;
+}
+
+enum status recover(const struct dump_file *file, const uint8_t *boot_id,
+		    struct output *output)
+{
+	struct memory *memory = memory_open(file);
+	struct harvest harvest = { .output = output };
+	enum status status = STATUS_FAILED;
+	size_t nr_sessions = 0, size;
+	char *summary;
+
+	/* The summary comes last, and only for traces that reached the disk. */
+	harvest.summary = allocated(open_memstream(&summary, &size));
+	if (memory) {
+		nr_sessions = recover_sessions(file, memory, boot_id, &harvest);
+		memory->close(memory);
+	}
+	fclose(harvest.summary);
+
+	if (!nr_sessions || (!harvest.nr_traces && harvest.is_incomplete)) {
+		if (nr_sessions)
+			complain("no event could be recovered");
+		output_abandon(output);
+	} else if (output_commit(output)) {
+		fputs(allocated(summary), stdout);
+		status = harvest.is_incomplete ? STATUS_PARTIAL : STATUS_OK;
+	}
+
+	tdestroy(harvest.names, free);
+	free(summary);
+	return status;
+}
+
+static enum status run(int argc, char **argv)
+{
+	static const struct option options[] = {
+		{ "output", required_argument, NULL, 'o' },
+		{ "boot", required_argument, NULL, 'b' },
+		{},
+	};
+	const char *folder = NULL, *boot = NULL;
+	uint8_t boot_id[ID_SIZE];
+	struct dump_file file;
+	struct output *output;
+	int letter;
+
+	while ((letter = next_option(argc, argv, options)) != -1)
+		*(letter == 'o' ? &folder : &boot) = optarg;
+	if (argc - optind != 1)
+		usage_error("name one dump file");
+	if (!folder)
+		usage_error("name a new folder for the traces, with -o");
+	if (boot && !boot_id_parse(boot, boot_id))
+		usage_error("%s is no boot id, which has 32 hexadecimal digits",
+			    boot);
+
+	/* Sessions' names are taken for UTF-8, whatever the user's locale. */
+	setlocale(LC_CTYPE, "C.UTF-8");
+
+	output = output_create(folder);
+	if (!output)
+		return STATUS_FAILED;
+	if (!dump_file_open(&file, argv[optind])) {
+		output_abandon(output);
+		return STATUS_FAILED;
+	}
+	return recover(&file, boot ? boot_id : NULL, output);
+}
+
+const struct command recover_command = {
+	.name = "recover",
+	.summary = "turn a crashed machine's memory dump into traces",
+	.help = "Usage: ktrail recover DUMP -o DIR [--boot=ID]\n"
+		"Writes a CTF trace for each session that was alive when DUMP was taken.\n"
+		"\n"
+		"DUMP is an ELF vmcore, a file from makedumpfile, or a raw image of physical\n"
+		"memory. - is standard input.\n"
+		"\n"
+		"  -o, --output=DIR  the new folder; each trace goes into DIR/SESSION\n"
+		"  -b, --boot=ID     take this boot's sessions, not those of the last\n"
+		"  -h, --help        show this help\n"
+		"\n"
+		"The exit status is 0 if all was recovered, 3 if a part was, and 1 if nothing.\n",
+	.run = run,
+};

@@ -1,0 +1,17 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+#ifndef KTRAIL_RECOVER_H
+#define KTRAIL_RECOVER_H
+
+#include "tools/output.h"
+#include "tools/recover/memory.h"
+
+extern const struct command recover_command;
+
+/*
+ * Writes the traces of one boot: that of @boot_id or, if it is NULL, the one
+ * that crashed. Commits or abandons @output.
+ */
+enum status recover(const struct dump_file *file, const uint8_t *boot_id,
+		    struct output *output);
+
+#endif
