@@ -6,6 +6,11 @@
 
 #include "lib/ring/reader.h"
 
+static void wake_readers(struct work_struct *work)
+{
+	wake_up_all(&container_of(work, struct buffer, wake_up.work)->readers);
+}
+
 /* In a writer's context, which may hold any lock, or be an NMI. */
 static void packet_closed(struct ring *ring)
 {
@@ -13,10 +18,10 @@ static void packet_closed(struct ring *ring)
 
 	/*
 	 * The swap that closed the packet is a full barrier, and pairs with the
-	 * one in stream_poll().
+	 * one in stream_poll(). The reader of a dying CPU is woken once it is dead.
 	 */
-	if (waitqueue_active(&buffer->readers.queue))
-		waker_wake_soon(&buffer->readers);
+	if (waitqueue_active(&buffer->readers))
+		ktrail_later_ask(&buffer->wake_up);
 }
 
 struct buffer *buffer_create(const struct ring_config *config)
@@ -42,7 +47,8 @@ struct buffer *buffer_create(const struct ring_config *config)
 
 	kref_init(&buffer->kref);
 	mutex_init(&buffer->lock);
-	waker_init(&buffer->readers);
+	init_waitqueue_head(&buffer->readers);
+	ktrail_later_init(&buffer->wake_up, wake_readers);
 	buffer->ring =
 		ring_init(buffer->region.base, config, packet_closed, buffer);
 
@@ -89,7 +95,7 @@ void buffer_flush(struct buffer *buffer)
 	mutex_unlock(&buffer->lock);
 
 	if (ring_has_packet(buffer->ring))
-		wake_up_all(&buffer->readers.queue);
+		wake_up_all(&buffer->readers);
 }
 
 void buffer_flush_or_add_empty(struct buffer *buffer)
@@ -97,15 +103,15 @@ void buffer_flush_or_add_empty(struct buffer *buffer)
 	mutex_lock(&buffer->lock);
 	ring_flush_or_add_empty(buffer->ring);
 	mutex_unlock(&buffer->lock);
-	wake_up_all(&buffer->readers.queue);
+	wake_up_all(&buffer->readers);
 }
 
 void buffer_finalize(struct buffer *buffer)
 {
-	waker_sync(&buffer->readers);
+	ktrail_later_sync(&buffer->wake_up);
 	region_unmark(&buffer->region);
 
 	/* Pairs with stream_poll(): who sees this sees the last packet. */
 	smp_store_release(&buffer->is_final, true);
-	wake_up_all(&buffer->readers.queue);
+	wake_up_all(&buffer->readers);
 }

@@ -5,10 +5,12 @@
 
 #include <linux/kref.h>
 #include <linux/mutex.h>
+#include <linux/wait.h>
+
+#include <ktrail/later.h>
 
 #include "lib/ring/ring.h"
 #include "src/region.h"
-#include "src/waker.h"
 
 /**
  * struct buffer - a ring and the way to its reader
@@ -17,6 +19,7 @@
  * @ring: in @region
  * @region: its memory
  * @readers: woken when a packet closes, and at the end
+ * @wake_up: lets a writer, in any context, wake @readers
  * @is_open: 1 while a stream has it
  * @reported: the count of discarded events in the last packet consumed
  * @is_streamed: a consumer has waited for its packets, as none does for snapshots
@@ -27,7 +30,8 @@ struct buffer {
 	struct mutex lock;
 	struct ring *ring;
 	struct region region;
-	struct waker readers;
+	wait_queue_head_t readers;
+	struct ktrail_later wake_up;
 	atomic_t is_open;
 	u64 reported;
 	bool is_streamed;

@@ -14,16 +14,18 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include <ktrail/later.h>
+
 #include "src/request.h"
-#include "src/waker.h"
 
 #define QUEUE_SIZE SZ_256K
 
 /* All groups share these: a machine has one session daemon that traces it. */
-static struct waker readers;
+static DECLARE_WAIT_QUEUE_HEAD(readers);
+static struct ktrail_later wake_up_readers;
 static atomic_t wake_is_wanted;
 
-static enum cpuhp_state hotplug_state;
+static enum cpuhp_state dead_state, online_state;
 
 bool notifications_send(struct notifications *notifications,
 			const void *message, size_t size)
@@ -34,7 +36,7 @@ bool notifications_send(struct notifications *notifications,
 	/* Pairs with has_data(): it sees our message, or we see its wish. */
 	smp_mb();
 	if (atomic_read(&wake_is_wanted) && atomic_xchg(&wake_is_wanted, 0))
-		waker_wake_soon(&readers);
+		ktrail_later_ask(&wake_up_readers);
 	return true;
 }
 
@@ -88,17 +90,18 @@ static ssize_t notifications_read(struct file *file, char __user *to,
 		result = read_some(notifications, to, size);
 		mutex_unlock(&notifications->lock);
 
-		if (result != -EAGAIN || file->f_flags & O_NONBLOCK)
+		if (result != -EAGAIN)
 			return result;
-		if (wait_event_interruptible(readers.queue,
-					     has_data(notifications)))
+		if (file->f_flags & O_NONBLOCK && !has_data(notifications))
+			return -EAGAIN;
+		if (wait_event_interruptible(readers, has_data(notifications)))
 			return -ERESTARTSYS;
 	}
 }
 
 static __poll_t notifications_poll(struct file *file, poll_table *table)
 {
-	poll_wait(file, &readers.queue, table);
+	poll_wait(file, &readers, table);
 	return has_data(file->private_data) ? EPOLLIN | EPOLLRDNORM : 0;
 }
 
@@ -172,10 +175,15 @@ void notifications_put(struct notifications *notifications)
 	kref_put(&notifications->kref, free_notifications);
 }
 
-/* For what @cpu sent while it was dying, or failing to come up. */
-static int cpu_is_dead(unsigned int cpu)
+static void wake_readers(struct work_struct *unused)
 {
-	wake_up_all(&readers.queue);
+	wake_up_all(&readers);
+}
+
+/* What @cpu sent while it was starting or dying has woken nobody. */
+static int cpu_has_settled(unsigned int cpu)
+{
+	wake_readers(NULL);
 	return 0;
 }
 
@@ -183,18 +191,28 @@ int notifications_init(void)
 {
 	int state;
 
-	waker_init(&readers);
+	ktrail_later_init(&wake_up_readers, wake_readers);
 	state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN,
 					  "ktrail/notifications:dead", NULL,
-					  cpu_is_dead);
+					  cpu_has_settled);
 	if (state < 0)
 		return state;
-	hotplug_state = state;
+	dead_state = state;
+
+	state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN,
+					  "ktrail/notifications:online",
+					  cpu_has_settled, NULL);
+	if (state < 0) {
+		cpuhp_remove_state_nocalls(dead_state);
+		return state;
+	}
+	online_state = state;
 	return 0;
 }
 
 void notifications_exit(void)
 {
-	cpuhp_remove_state_nocalls(hotplug_state);
-	waker_sync(&readers);
+	cpuhp_remove_state_nocalls(online_state);
+	cpuhp_remove_state_nocalls(dead_state);
+	ktrail_later_sync(&wake_up_readers);
 }

@@ -271,7 +271,7 @@ static __poll_t stream_poll(struct file *file, poll_table *table)
 	__poll_t nothing;
 
 	WRITE_ONCE(stream->buffer->is_streamed, true);
-	poll_wait(file, &stream->buffer->readers.queue, table);
+	poll_wait(file, &stream->buffer->readers, table);
 	/* Pairs with packet_closed(): we see its packet, or it sees us. */
 	smp_mb();
 

@@ -29,7 +29,8 @@ enum {
  * @hook: a probe on an instruction uses only its kprobe
  * @on_function: which kind it is
  * @nr_attached: of @events
- * @nr_reported: of the hits that the kernel missed
+ * @nr_skipped: hits that could not enter the tracer
+ * @nr_reported: of those, and of the ones that the kernel missed
  * @names: those of @events
  * @symbol: for @hook
  */
@@ -40,6 +41,7 @@ struct kernel_probe {
 	struct kretprobe hook;
 	bool on_function;
 	unsigned int nr_attached;
+	atomic_long_t nr_skipped;
 	atomic_long_t nr_reported;
 	char names[NR_EVENTS][KTRAIL_ABI_NAME_SIZE + sizeof("_entry")];
 	char symbol[KTRAIL_ABI_NAME_SIZE];
@@ -55,33 +57,31 @@ static const struct ctf_field call_fields[] = {
 	{ "parent_ip", CTF_HEX(BITS_PER_LONG) },
 };
 
-static void count_missed(struct kernel_probe *probe, unsigned long hits)
-{
-	ktrail_count_missed(&probe->events[ON_ENTRY], hits);
-	ktrail_count_missed(&probe->events[ON_EXIT], hits);
-}
-
-/* The kernel only counts what it misses, so look at each hit and at the end. */
+/* Misses are only counted where they happen. Look at each hit, and at the end. */
 static void pass_on_missed(struct kernel_probe *probe)
 {
 	unsigned long reported = atomic_long_read(&probe->nr_reported);
 	unsigned long missed = READ_ONCE(probe->hook.kp.nmissed) +
-			       READ_ONCE(probe->hook.nmissed);
+			       READ_ONCE(probe->hook.nmissed) +
+			       atomic_long_read(&probe->nr_skipped);
 
-	if ((long)(missed - reported) > 0 &&
-	    atomic_long_cmpxchg(&probe->nr_reported, reported, missed) ==
+	if ((long)(missed - reported) <= 0 ||
+	    atomic_long_cmpxchg(&probe->nr_reported, reported, missed) !=
 		    reported)
-		count_missed(probe, missed - reported);
+		return;
+	ktrail_count_missed(&probe->events[ON_ENTRY], missed - reported);
+	ktrail_count_missed(&probe->events[ON_EXIT], missed - reported);
 }
 
 /*
- * A hit in the middle of another one's recording would move the ring's head
- * under it, at each of its attempts, for ever.
+ * Deep in the idle loop, nothing would keep the sinks from being freed. And a hit
+ * in the middle of another one's recording would move the ring's head under it,
+ * at each of its attempts, for ever.
  */
 static bool may_record(struct kernel_probe *probe)
 {
-	if (ktrail_is_own_call()) {
-		count_missed(probe, 1);
+	if (!rcu_is_watching() || ktrail_is_own_call()) {
+		atomic_long_inc(&probe->nr_skipped);
 		return false;
 	}
 	pass_on_missed(probe);
@@ -140,8 +140,9 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 		return 0;
 
 	probe = container_of(hook, struct kernel_probe, hook);
-	record_at(call->parent_ip, regs, &probe->events[ON_EXIT], call,
-		  sizeof(*call));
+	if (may_record(probe))
+		record_at(call->parent_ip, regs, &probe->events[ON_EXIT], call,
+			  sizeof(*call));
 	return 0;
 }
 

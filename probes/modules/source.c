@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The events that modules declare with <ktrail/events.h>. */
 #include <ktrail/events.h>
+#include <ktrail/later.h>
 #include <ktrail/route.h>
 #include <ktrail/source.h>
-#include <linux/irq_work.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -37,7 +37,7 @@ struct ktrail_registration {
 	atomic_long_t nr_missed;
 	unsigned long quiet_until;
 	struct ctf_fault mistake;
-	struct irq_work report;
+	struct ktrail_later report;
 };
 
 /* Taken before the tracer's lock. */
@@ -49,10 +49,10 @@ static struct ktrail_registration *to_registration(struct ktrail_event *event)
 	return container_of(event, struct ktrail_registration, event);
 }
 
-static void log_mistake(struct irq_work *work)
+static void log_mistake(struct work_struct *work)
 {
 	struct ktrail_registration *registration =
-		container_of(work, struct ktrail_registration, report);
+		container_of(work, struct ktrail_registration, report.work);
 
 	pr_warn("a hit of event %s is discarded: field %s: %s\n",
 		registration->event.name, registration->mistake.field,
@@ -70,7 +70,7 @@ static void report_mistake(struct ktrail_registration *registration,
 		    until)
 		return;
 	registration->mistake = *mistake;
-	irq_work_queue(&registration->report);
+	ktrail_later_ask(&registration->report);
 }
 
 void __ktrail_emit(struct ktrail_module_event *declared,
@@ -164,7 +164,7 @@ static struct ktrail_registration *create(struct description *description)
 	registration->event.ops = &ops;
 	registration->event.kind = KTRAIL_TRACEPOINT;
 	registration->event.route = KTRAIL_ROUTE_MODULE;
-	init_irq_work(&registration->report, log_mistake);
+	ktrail_later_init(&registration->report, log_mistake);
 	list_add(&registration->node, &registrations);
 	return registration;
 }
@@ -258,7 +258,7 @@ static void withdraw(struct ktrail_registration *registration)
 
 	/* A hit has preemption off for as long as it reads the author's data. */
 	synchronize_rcu();
-	irq_work_sync(&registration->report);
+	ktrail_later_sync(&registration->report);
 }
 
 void ktrail_unregister(struct ktrail_module_event *event)

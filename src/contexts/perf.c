@@ -31,6 +31,12 @@ static LIST_HEAD(counters);
 /* Set up while there are counters. */
 static enum cpuhp_state hotplug_state;
 
+/*
+ * Reading a hardware counter fires the rdpmc event. If that hit read it too, the
+ * first read would find it changed and try again, for ever.
+ */
+static DEFINE_PER_CPU(bool, is_reading);
+
 u64 perf_counter_read(const struct perf_counter *counter)
 {
 	unsigned int cpu = smp_processor_id();
@@ -42,8 +48,11 @@ u64 perf_counter_read(const struct perf_counter *counter)
 
 	/* Perf starts and stops events from interrupts. */
 	raw_local_irq_save(flags);
-	if (READ_ONCE(count->event->oncpu) == cpu)
+	if (READ_ONCE(count->event->oncpu) == cpu &&
+	    !this_cpu_xchg(is_reading, true)) {
 		count->event->pmu->read(count->event);
+		this_cpu_write(is_reading, false);
+	}
 	raw_local_irq_restore(flags);
 	return count->base + local64_read(&count->event->count);
 }

@@ -1,0 +1,27 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* A call that the event path asks for but cannot make: a wake-up, a message. */
+#ifndef KTRAIL_LATER_H
+#define KTRAIL_LATER_H
+
+#include <linux/irq_work.h>
+#include <linux/workqueue.h>
+
+struct ktrail_later {
+	struct irq_work interrupt;
+	/* What the function is given. Queued only on PREEMPT_RT. */
+	struct work_struct work;
+};
+
+/* @function may take spinlocks, but not sleep. */
+void ktrail_later_init(struct ktrail_later *later, work_func_t function);
+
+/*
+ * From any context, with any lock held and preemption off. It does nothing on a
+ * CPU that is starting or dying, which might never make the call.
+ */
+void ktrail_later_ask(struct ktrail_later *later);
+
+/* Nobody asks any more. Waits for what is under way. */
+void ktrail_later_sync(struct ktrail_later *later);
+
+#endif
