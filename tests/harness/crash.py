@@ -19,7 +19,7 @@ def dump_tools():
     def fill(folder):
         progress("Fetching kexec and makedumpfile")
         with debian.archive(debian.HOST_SUITE) as archive:
-            xen = archive.depends("kexec-tools", "libxen")
+            xen = [name for name in archive.closure(["kexec-tools"]) if name.startswith("libxen")]
             archive.unpack(["kexec-tools", "makedumpfile", *xen], folder)
 
     return cached("dump-tools", fill)

@@ -263,7 +263,8 @@ def test_dump_cut_anywhere(save, form):
 
     whole = save(memory, form).read_bytes()
     outcomes = set()
-    for size in [*range(0, len(whole), len(whole) // 40), len(whole) - 1]:
+    # Closer together at the end, where a compressed dump has its pages.
+    for size in (len(whole) - 1 - len(whole) * n**2 // 40**2 for n in range(40)):
         found = recover(save(whole[:size]), status=(FAILED, PARTIAL, OK))
         numbers = found.numbers() if found.summary else []
         assert numbers == [n for n in KEPT if n // 100 * 100 in numbers]
