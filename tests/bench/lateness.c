@@ -9,18 +9,11 @@
 #include <sched.h>
 #include <stdio.h>
 #include <sys/wait.h>
-#include <time.h>
 #include <unistd.h>
 
+#include "tests/bench/now.h"
+
 #define PERIOD_US 1000
-
-static long long now_us(void)
-{
-	struct timespec time;
-
-	clock_gettime(CLOCK_MONOTONIC, &time);
-	return time.tv_sec * 1000000LL + time.tv_nsec / 1000;
-}
 
 int main(int argc, char **argv)
 {
@@ -35,10 +28,10 @@ int main(int argc, char **argv)
 		err(1, "cannot start");
 
 	while (!waitpid(child, &status, WNOHANG)) {
-		long long late = -now_us() - PERIOD_US;
+		long long late = -now() / 1000 - PERIOD_US;
 
 		usleep(PERIOD_US);
-		late += now_us();
+		late += now() / 1000;
 		worst = late > worst ? late : worst;
 	}
 	printf("%lld\n", worst);

@@ -8,21 +8,14 @@
 #include <err.h>
 #include <stdio.h>
 #include <stdlib.h>
-#include <time.h>
 #include <unistd.h>
 
-static long long now(clockid_t clock)
-{
-	struct timespec time;
-
-	clock_gettime(clock, &time);
-	return time.tv_sec * 1000000000LL + time.tv_nsec;
-}
+#include "tests/bench/now.h"
 
 int main(int argc, char **argv)
 {
-	long long began = now(CLOCK_MONOTONIC);
-	long long used = now(CLOCK_THREAD_CPUTIME_ID);
+	long long began = now();
+	long long used = nanoseconds(CLOCK_THREAD_CPUTIME_ID);
 	int calls, pause;
 
 	if (argc != 4)
@@ -36,7 +29,7 @@ int main(int argc, char **argv)
 		if (pause)
 			usleep(pause);
 	}
-	printf("%lld %lld\n", now(CLOCK_MONOTONIC) - began,
-	       now(CLOCK_THREAD_CPUTIME_ID) - used);
+	printf("%lld %lld\n", now() - began,
+	       nanoseconds(CLOCK_THREAD_CPUTIME_ID) - used);
 	return 0;
 }

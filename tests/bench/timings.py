@@ -1,35 +1,42 @@
 # SPDX-License-Identifier: GPL-2.0
-"""How long ktrail's slower operations take."""
-
-import tempfile
-from pathlib import Path
+"""How long the slower operations take, and the memory that a loaded tracer holds."""
 
 from bench.streaming import START_RELAY
-from harness import build
-from harness.host import ROOT, progress
-from harness.machine import Machine
+from bench.tracers import boot, count_messages
+from harness.host import HarnessError
 
 # Prints "TITLE: VALUE" on descriptor 3, and keeps all other output off it.
 PRELUDE = """
 exec 3>&1 >&2
 since() { echo $(((${EPOCHREALTIME/./} - ${1/./}) / 1000)); }
-timed() { local began=$EPOCHREALTIME; eval "$2"; echo "$1: $(since $began) ms" >&3; }
+timed() { local began=$EPOCHREALTIME; eval "$2"; echo "$1, ms: $(since $began)" >&3; }
 """
 
+# The daemon's first start shows which modules it wants, and brings their files into memory.
 SET_UP_AND_TEAR_DOWN = """
-cp $(modinfo -n ktrail) /tmp
-timed 'Loading the module' 'insmod /tmp/ktrail.ko'
+held() { awk '/^(SUnreclaim|VmallocUsed|Percpu):/ { kib += $2 } END { print kib }' /proc/meminfo; }
+ours() { awk '/^(ktrail|lttng)/ { print $1 }' /proc/modules; }
+lttng-sessiond --daemonize
+modules=$(ours)
+pkill -x lttng-sessiond
+while pgrep -x lttng-sessiond; do sleep 0.5; done
+for module in $(ours); do rmmod $module; done
+sleep 2; before=$(held)
+timed 'loading the modules' 'modprobe -a $modules'
+sleep 2; echo "memory that they hold, KiB: $(($(held) - before))" >&3
+
 lttng-sessiond --daemonize
 lttng create --snapshot --output=/tmp/all
-lttng enable-event --kernel --all
-timed 'lttng start, with every event' 'lttng start'
-timed 'lttng destroy, with every event' 'lttng destroy'
-cd /sys/kernel/tracing
-timed 'ftrace enabling every event' 'echo 1 >events/enable'
-timed 'ftrace disabling every event' 'echo 0 >events/enable'
+lttng enable-channel --kernel ring
+echo "tracepoints: $(lttng list --kernel | grep -c 'type: tracepoint')" >&3
+timed 'lttng enable-event -k -a' 'lttng enable-event --kernel --channel=ring --all'
+timed 'lttng start' 'lttng start'
+lttng snapshot record
+timed 'lttng destroy' 'lttng destroy'
 """
 
 LIVE = f"""
+lttng-sessiond --daemonize
 {START_RELAY}
 lttng create live --live=1000000 --set-url=net://127.0.0.1
 lttng enable-event --kernel lttng_logger
@@ -40,7 +47,7 @@ until [ -s /tmp/delays ]; do printf $EPOCHREALTIME >/proc/lttng-logger; sleep 1;
 sleep 2
 for i in $(seq 20); do printf $EPOCHREALTIME >/proc/lttng-logger; sleep 0.23; done
 sleep 3; lttng destroy; wait
-echo "Live delay, period 1 s, worst of 20: $(tail -20 /tmp/delays | sort -n | tail -1) ms" >&3
+echo "live delay, worst of 20, ms: $(tail -20 /tmp/delays | sort -n | tail -1)" >&3
 """
 
 STATE_DUMP = """
@@ -51,28 +58,28 @@ until [ -s /tmp/crowd ]; do sleep 0.1; done
 lttng create --snapshot --output=/tmp/dump
 lttng enable-event --kernel 'lttng_statedump_*'
 lttng start
-timed 'lttng regenerate statedump, 10,000 threads' 'lttng regenerate statedump'
+timed 'state dump of 10,000 threads' 'lttng regenerate statedump'
 quietly() { lateness sh -c "lttng $* >&2"; }
-echo "Worst wake-up delay during that: $(quietly regenerate statedump) us" >&3
-echo "Worst wake-up delay during lttng list: $(quietly list) us" >&3
+echo "worst wake-up delay during that, us: $(quietly regenerate statedump)" >&3
+echo "worst wake-up delay during lttng list, us: $(quietly list)" >&3
 """
 
 
-def run_in_guest(linux, script, **options):
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        Machine(linux, build.ktrail(linux), Path(scratch), **options) as machine,
-    ):
-        return machine.run(PRELUDE + script, timeout=900)
+def figures(machine, table, script):
+    for line in machine.run(PRELUDE + script, timeout=900).splitlines():
+        row, _, value = line.rpartition(": ")
+        yield table, row, int(value)
 
 
-def measure(linux, icount):
-    """The report. `icount` holds QEMU's arguments that make time count instructions."""
-    progress("Timing ktrail's set-up, live reading and state dump")
-    build.guest_program(Path(__file__).with_name("lateness.c"))
-    build.guest_program(ROOT / "tests/guest/programs/crowd.c")
-    by_clock = run_in_guest(linux, SET_UP_AND_TEAR_DOWN + LIVE)
-    by_count = run_in_guest(linux, STATE_DUMP, cpus=1, qemu_args=icount)
-    return (
-        f"\nBy the clock, on two CPUs\n\n{by_clock}\nAt one instruction a nanosecond\n\n{by_count}"
-    )
+def set_up(linux, tracer):
+    with boot(linux, tracer, counting=False) as machine:
+        yield from figures(machine, "Set-up, by the clock", SET_UP_AND_TEAR_DOWN)
+        if not count_messages(machine.fetch("/tmp/all"))[0]:
+            raise HarnessError("nothing was recorded")
+
+
+def latency(linux, tracer):
+    with boot(linux, tracer, counting=False) as machine:
+        yield from figures(machine, "Latency, by the clock", LIVE)
+    with boot(linux, tracer) as machine:
+        yield from figures(machine, "Latency, at one instruction a nanosecond", STATE_DUMP)

@@ -1,0 +1,68 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Where an event's instructions go. QEMU logs each one, so masked interrupts hide nothing."""
+
+import bisect
+import collections
+import re
+import socket
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from bench.cases import CASES, STEPS
+from bench.tracers import DRIVERS, boot
+
+KERNEL_START = 1 << 63
+LOG_BYTES = 30_000_000
+
+
+def log_instructions(folder):
+    """The address of each instruction that the guest runs for a moment."""
+    log = folder / "log"
+    log.write_bytes(b"")
+    with socket.socket(socket.AF_UNIX) as monitor, monitor.makefile("rw") as talk:
+        monitor.connect(str(folder / "monitor"))
+        print(f"singlestep on\nlogfile {log}\nlog exec,nochain", file=talk, flush=True)
+        while log.stat().st_size < LOG_BYTES:
+            time.sleep(0.05)
+        print("log none\nsinglestep off\ninfo status", file=talk, flush=True)
+        next(line for line in talk if "VM status" in line)
+    return [int(address, 16) for address in re.findall(r"\[\w+/(\w+)/", log.read_text())]
+
+
+def profile_step(machine, folder, case):
+    """The kernel's instructions in the median step, by function."""
+    lines = machine.run(f"""
+        grep -i ' t ' /proc/kallsyms | sort
+        workload {case.workload} 1000000 {STEPS} >/dev/null &
+        sleep 0.05
+    """)
+    addresses = log_instructions(folder)
+    machine.run("kill $(pidof workload)")
+
+    symbols = [(int(line[:16], 16), line.split()[2]) for line in lines.splitlines()]
+    in_program = collections.Counter(address for address in addresses if address < KERNEL_START)
+    once_a_step = statistics.mode(count for count in in_program.values() if count > 50)
+    mark = next(address for address, count in in_program.items() if count == once_a_step)
+    marks = [i for i, address in enumerate(addresses) if address == mark]
+    steps = sorted((addresses[a:b] for a, b in zip(marks, marks[1:], strict=False)), key=len)
+    return collections.Counter(
+        symbols[bisect.bisect(symbols, (address + 1,)) - 1][1]
+        for address in steps[len(steps) // 2]
+        if address >= KERNEL_START
+    )
+
+
+def measure(linux, tracer):
+    with tempfile.TemporaryDirectory() as scratch:
+        monitor = ["-monitor", f"unix:{scratch}/monitor,server,nowait"]
+        with boot(linux, tracer, qemu_args=monitor) as machine:
+            driver = DRIVERS[tracer](machine)
+            for case in CASES:
+                untraced = profile_step(machine, Path(scratch), case)
+                driver.start(case)
+                added = profile_step(machine, Path(scratch), case) - untraced
+                driver.finish()
+                for function, count in added.most_common():
+                    yield f"Profile: {case.title}", function, count / case.per_step
