@@ -20,11 +20,11 @@ LOG_BYTES = 30_000_000
 def log_instructions(folder):
     """The address of each instruction that the guest runs for a moment."""
     log = folder / "log"
-    log.write_bytes(b"")
+    log.unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX) as monitor, monitor.makefile("rw") as talk:
         monitor.connect(str(folder / "monitor"))
         print(f"singlestep on\nlogfile {log}\nlog exec,nochain", file=talk, flush=True)
-        while log.stat().st_size < LOG_BYTES:
+        while not log.exists() or log.stat().st_size < LOG_BYTES:
             time.sleep(0.05)
         print("log none\nsinglestep off\ninfo status", file=talk, flush=True)
         next(line for line in talk if "VM status" in line)
@@ -43,7 +43,7 @@ def profile_step(machine, folder, case):
 
     symbols = [(int(line[:16], 16), line.split()[2]) for line in lines.splitlines()]
     in_program = collections.Counter(address for address in addresses if address < KERNEL_START)
-    once_a_step = statistics.mode(count for count in in_program.values() if count > 50)
+    once_a_step = statistics.mode(count for count in in_program.values() if count > 10)
     mark = next(address for address, count in in_program.items() if count == once_a_step)
     marks = [i for i, address in enumerate(addresses) if address == mark]
     steps = sorted((addresses[a:b] for a, b in zip(marks, marks[1:], strict=False)), key=len)
