@@ -5,6 +5,9 @@
  * It runs in any context, takes no lock and allocates nothing. Preemption is
  * off from enter() to leave(), which keeps a writer on its ring's CPU and makes
  * it a reader for synchronize_rcu().
+ *
+ * ktrail_reserve() and ktrail_submit() only choose, and end in tail calls. Thus
+ * no hit pays for the stack frame of a way that it does not take.
  */
 #include "src/record.h"
 
@@ -14,6 +17,7 @@
 #include <linux/rculist.h>
 #include <linux/vmalloc.h>
 
+#include "lib/filter/bound.h"
 #include "lib/ring/writer.h"
 #include "src/buffer_set.h"
 #include "src/session.h"
@@ -32,20 +36,20 @@ struct scratch {
 
 static_assert(CONTEXTS_MAX_SIZE <= HIT_SPARE_SIZE);
 
-static DEFINE_PER_CPU(unsigned int, depth);
+static DEFINE_PER_CPU(size_t, depth);
 
 /* The preemption count of the hit at each depth. */
 static DEFINE_PER_CPU(unsigned int[MAX_DEPTH], preempt_counts);
 
 /* One for each depth. NULL if there was no memory. */
-static DEFINE_PER_CPU(struct scratch *, scratch);
+static DEFINE_PER_CPU(struct scratch *[MAX_DEPTH], scratch);
 
 static enum cpuhp_state hotplug_state;
 
 /* Returns how many hits this one has interrupted. */
-static __always_inline unsigned int enter(void)
+static __always_inline size_t enter(void)
 {
-	unsigned int outer;
+	size_t outer;
 
 	preempt_disable_notrace();
 	/* Not atomic: a hit that interrupts leaves the count as it found it. */
@@ -88,7 +92,7 @@ static unsigned int interrupt_level(unsigned int count)
 
 bool ktrail_is_own_call(void)
 {
-	unsigned int hits = __this_cpu_read(depth);
+	size_t hits = __this_cpu_read(depth);
 
 	if (!hits || hits > MAX_DEPTH)
 		return hits;
@@ -139,30 +143,29 @@ void ktrail_count_missed(struct ktrail_event *event, u64 hits)
 	leave();
 }
 
-void ktrail_abandon(void)
+noinline void ktrail_abandon(void)
 {
 	leave();
 }
 
-static __always_inline void *stage(struct ktrail_event *event,
-				   unsigned int outer)
+static __always_inline void *stage(struct ktrail_event *event)
 {
-	struct scratch *areas = __this_cpu_read(scratch);
+	size_t outer = enter();
+	struct scratch *area =
+		outer < MAX_DEPTH ? __this_cpu_read(scratch[outer]) : NULL;
 
-	if (unlikely(!areas || outer >= MAX_DEPTH ||
-		     !ktrail_event_wanted(event))) {
+	if (unlikely(!area || !ktrail_event_wanted(event))) {
 		ktrail_discard(event);
 		return NULL;
 	}
 	__this_cpu_write(preempt_counts[outer], preempt_count());
-	return areas[outer].payload;
+	return area->payload;
 }
 
 void *ktrail_stage(struct ktrail_event *event)
 {
-	return stage(event, enter());
+	return stage(event);
 }
-EXPORT_SYMBOL_GPL(ktrail_stage);
 
 /* Room in a channel's ring on this CPU, or a hit that is counted as lost. */
 static __always_inline struct ktrail_hit reserve(const struct sink *sink,
@@ -223,7 +226,9 @@ static noinline void record_staged(const struct sink *sink,
 
 void *hit_spare(void)
 {
-	return __this_cpu_read(scratch)[__this_cpu_read(depth) - 1].spare;
+	size_t hits = __this_cpu_read(depth);
+
+	return __this_cpu_read(scratch[hits - 1])->spare;
 }
 
 static __always_inline void deliver_to(const struct sink *sink,
@@ -262,9 +267,27 @@ static __always_inline void deliver(const struct ktrail_session *only,
 	leave();
 }
 
-void ktrail_submit(struct ktrail_event *event, const void *payload, size_t size)
+static noinline void deliver_to_all(struct ktrail_event *event,
+				    const void *payload, size_t size)
 {
 	deliver(NULL, event, NULL, payload, size);
+}
+
+void ktrail_submit(struct ktrail_event *event, const void *payload, size_t size)
+{
+	const struct binding *binding;
+	const struct sink *sink;
+
+	/* People filter to be rid of most hits, so that is made the short way. */
+	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
+		for_each_binding(binding, sink) {
+			if (!binding->filter ||
+			    !filter_rejects_at_once(binding->filter, payload,
+						    size))
+				return deliver_to_all(event, payload, size);
+		}
+	}
+	leave();
 }
 EXPORT_SYMBOL_GPL(ktrail_submit);
 
@@ -278,43 +301,69 @@ void ktrail_submit_to(struct ktrail_session *session,
 void ktrail_record(struct ktrail_event *event, struct pt_regs *regs,
 		   const void *payload, size_t size)
 {
-	if (stage(event, enter()))
+	if (stage(event))
 		deliver(NULL, event, regs, payload, size);
 }
 
-static noinline struct ktrail_hit
-reserve_in_place_with_contexts(const struct sink *sink, size_t size)
+static __always_inline struct ktrail_hit leave_if_none(struct ktrail_hit hit)
+{
+	if (unlikely(!hit.payload))
+		ktrail_abandon();
+	return hit;
+}
+
+static noinline struct ktrail_hit reserve_plainly(const struct sink *sink,
+						  size_t size)
+{
+	return leave_if_none(reserve(sink, size));
+}
+
+/* With trackers, contexts or both. */
+static noinline struct ktrail_hit reserve_with_extras(const struct sink *sink,
+						      size_t size)
 {
 	const struct hit_site site = { sink->event };
+	struct ktrail_hit hit = {};
 
-	return reserve_with_contexts(sink, &site, size);
+	if (takes_hit(sink->session))
+		hit = sink->contexts ?
+			      reserve_with_contexts(sink, &site, size) :
+			      reserve(sink, size);
+	return leave_if_none(hit);
+}
+
+static noinline struct ktrail_hit refuse(struct ktrail_event *event)
+{
+	ktrail_discard(event);
+	return (struct ktrail_hit){};
 }
 
 struct ktrail_hit ktrail_reserve(struct ktrail_event *event, size_t size)
 {
-	unsigned int outer = enter();
+	size_t outer = enter();
 	struct hlist_node *first =
 		rcu_dereference_raw_check(hlist_first_rcu(&event->sinks));
 	const struct sink *sink = hlist_entry(first, struct sink, node);
-	struct ktrail_hit hit = {};
-	u8 way = SINK_STAGED;
+	struct scratch *area;
+	u8 way;
+
+	if (unlikely(!first || outer >= MAX_DEPTH))
+		return refuse(event);
+	__this_cpu_write(preempt_counts[outer], preempt_count());
 
 	/* Several targets share one staged copy. */
-	if (likely(first && !READ_ONCE(first->next) && outer < MAX_DEPTH))
-		way = READ_ONCE(sink->way);
-	if (unlikely(way == SINK_STAGED)) {
-		hit.payload = stage(event, outer);
-		return hit;
-	}
+	way = unlikely(READ_ONCE(first->next)) ? SINK_STAGED :
+						 READ_ONCE(sink->way);
+	if (likely(way == SINK_PLAIN &&
+		   READ_ONCE(sink->session->takes_every_task)))
+		return reserve_plainly(sink, size);
+	if (way != SINK_STAGED)
+		return reserve_with_extras(sink, size);
 
-	__this_cpu_write(preempt_counts[outer], preempt_count());
-	if (takes_hit(sink->session))
-		hit = likely(way == SINK_PLAIN) ?
-			      reserve(sink, size) :
-			      reserve_in_place_with_contexts(sink, size);
-	if (unlikely(!hit.payload))
-		leave();
-	return hit;
+	area = __this_cpu_read(scratch[outer]);
+	if (unlikely(!area))
+		return refuse(event);
+	return (struct ktrail_hit){ area->payload };
 }
 EXPORT_SYMBOL_GPL(ktrail_reserve);
 
@@ -328,14 +377,19 @@ EXPORT_SYMBOL_GPL(ktrail_commit_in_place);
 /* Before @cpu runs anything. A tracer must not keep a CPU from coming up. */
 static int prepare_cpu(unsigned int cpu)
 {
-	struct scratch **areas = per_cpu_ptr(&scratch, cpu);
+	struct scratch **areas = per_cpu(scratch, cpu);
+	unsigned int i;
 
-	if (!*areas)
-		*areas = vzalloc_node(MAX_DEPTH * sizeof(**areas),
-				      cpu_to_node(cpu));
-	if (!*areas)
-		pr_warn("no scratch memory for CPU %u: some of its events will be counted as discarded\n",
-			cpu);
+	for (i = 0; i < MAX_DEPTH; i++) {
+		if (!areas[i])
+			areas[i] =
+				vzalloc_node(sizeof(**areas), cpu_to_node(cpu));
+		if (!areas[i]) {
+			pr_warn("no scratch memory for CPU %u: some of its events will be counted as discarded\n",
+				cpu);
+			break;
+		}
+	}
 	return 0;
 }
 
@@ -360,9 +414,10 @@ int record_init(void)
 
 void record_exit(void)
 {
-	unsigned int cpu;
+	unsigned int cpu, i;
 
 	cpuhp_remove_state_nocalls(hotplug_state);
 	for_each_possible_cpu(cpu)
-		vfree(per_cpu(scratch, cpu));
+		for (i = 0; i < MAX_DEPTH; i++)
+			vfree(per_cpu(scratch, cpu)[i]);
 }

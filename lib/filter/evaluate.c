@@ -150,12 +150,6 @@ static noinline bool run_machine(const struct filter *filter,
 	}
 }
 
-static __always_inline const struct test *after_number(const struct test *test,
-						       u64 number)
-{
-	return test->next[(number & test->mask) - test->low <= test->span];
-}
-
 static noinline bool run_tests(const struct filter *filter, const void *payload,
 			       size_t size, const void *site,
 			       const struct test *test)
@@ -186,16 +180,8 @@ static noinline bool run_tests(const struct filter *filter, const void *payload,
 bool filter_accepts(const struct filter *filter, const void *payload,
 		    size_t size, const void *site)
 {
-	const struct test *test = filter->first_test;
+	const struct test *test = after_direct_numbers(filter, payload, size);
 
-	while (test->kind == TEST_NUMBER) {
-		const struct operand *operand = &filter->operands[test->path];
-
-		if (size < operand->direct_end)
-			break;
-		test = after_number(test,
-				    operand_direct_number(operand, payload));
-	}
 	if (test->kind >= TEST_REJECT)
 		return test->kind == TEST_ACCEPT;
 	return run_tests(filter, payload, size, site, test);

@@ -22,7 +22,7 @@ static __always_inline struct ktrail_hit tp_begin(struct tp_event *event,
 static __always_inline void tp_end(struct tp_event *event,
 				   struct ktrail_hit hit, size_t size)
 {
-	if (unlikely(!event->is_verbatim)) {
+	if (unlikely(!hit.ring) && !event->is_verbatim) {
 		ktrail_tp_submit(event, hit.payload, size);
 		return;
 	}
