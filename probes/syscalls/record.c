@@ -92,7 +92,7 @@ static void narrow(unsigned long *values, struct pt_regs *regs)
 
 void syscall_record(struct syscall_event *event, struct pt_regs *regs)
 {
-	unsigned long values[SYSCALL_VALUES];
+	unsigned long values[SYSCALL_VALUES] __uninitialized;
 
 	syscall_get_arguments(current, regs, values);
 	values[SYSCALL_RET] = syscall_get_return_value(current, regs);

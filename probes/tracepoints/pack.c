@@ -40,7 +40,15 @@ static __always_inline u32 load_u32(const char *from)
 static __always_inline void put(struct packer *packer, const void *from,
 				size_t size)
 {
-	memcpy(packer->out, from, size);
+	/* For the commonest sizes, the call would cost more than the copy. */
+	if (size == sizeof(u32))
+		memcpy(packer->out, from, sizeof(u32));
+	else if (size == sizeof(u64))
+		memcpy(packer->out, from, sizeof(u64));
+	else if (size == TASK_COMM_LEN)
+		memcpy(packer->out, from, TASK_COMM_LEN);
+	else
+		memcpy(packer->out, from, size);
 	packer->out += size;
 }
 
