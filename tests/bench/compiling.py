@@ -20,7 +20,7 @@ TRACEPOINTS = (
 )
 
 START = f"""
-lttng create bench --output=/mnt/trace
+lttng create bench --output=/tmp/disk/trace
 lttng enable-channel --kernel --subbuf-size=128k --num-subbuf=32 disk
 lttng enable-event --kernel --channel=disk {TRACEPOINTS}
 lttng enable-event --kernel --channel=disk --syscall --all
@@ -59,7 +59,7 @@ def measure(linux, tracer):
             machine.run(f"""
                 cp {machine.send(archive)} .
                 modprobe -a virtio_blk crc32c_generic ext4 || true
-                mount /dev/vda /mnt
+                mount --mkdir /dev/vda /tmp/disk
                 lttng-sessiond --daemonize
             """)
             work(machine)  # fills the caches
@@ -67,7 +67,7 @@ def measure(linux, tracer):
             machine.run(START)
             traced, traced_seconds = medians(machine)
             machine.run("lttng destroy")
-            events, discards = count_messages(machine.fetch("/mnt/trace"))
+            events, discards = count_messages(machine.fetch("/tmp/disk/trace"))
     if discards or events < RUNS * 10_000:
         raise HarnessError(f"{events} events were recorded, with {discards} losses")
     yield TABLE, "million instructions, untraced", untraced / 1e6
