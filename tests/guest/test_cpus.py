@@ -44,6 +44,7 @@ def test_hotplug_while_sessions_come_and_go(guest):
     guest.run(f"""{SWITCH}
         lttng create lasting --output=/tmp/hotplug/lasting
         {logger_channel(count=256)}; lttng enable-event -k -c c 'sched_process_*'; lttng start
+        trap 'rm -f /tmp/go; wait' EXIT
         touch /tmp/go; while [ -e /tmp/go ]; do cpu 1 0; sleep 0.3; cpu 1 1; sleep 0.3; done &
         for i in 1 2 3 4; do
             lttng create --output=/tmp/hotplug/$i

@@ -88,8 +88,8 @@ def test_enumerations_have_lttngs_labels(everything):
             continue
         for name in path:
             (kind,) = (member.field_class for member in kind.values() if member.name == name)
-        if everything.trace.ctf == 2:
-            # The underscore is how TSDL spells the name of a variant's option.
+        if everything.trace.ctf == 2 and place.endswith("_header_type"):
+            # A tag: the underscore is how TSDL spells the name of a variant's option.
             wanted = [label.removeprefix("_") for label in wanted]
         assert sorted(catalogue.labels(kind)) == sorted(wanted), place
 
