@@ -3,8 +3,10 @@
 
 import re
 
+import pytest
 from support import LOGGER, check_time, logger_channel, numbers, relay, snapshots
 
+from harness import tools
 from harness.trace import Trace
 
 SWITCH = 'cpu() { echo "$2" >/sys/devices/system/cpu/cpu$1/online; }'
@@ -15,7 +17,14 @@ TWO_NODES = [
 ]
 
 
-def test_cpus_that_are_offline_at_the_start(boot):
+@pytest.fixture
+def late_streams(kernel):
+    """For tests in which a CPU first comes online after its channel was made."""
+    if tools.selected(kernel).version == (2, 16, 0):
+        pytest.skip("lttng-sessiond 2.16.0 aborts on a new CPU's stream, with lttng-modules too")
+
+
+def test_cpus_that_are_offline_at_the_start(late_streams, boot):
     """CPUs 2 and 3 are on the second node, and 3 never comes online."""
     guest = boot(cpus=4, cmdline="maxcpus=2", qemu_args=TWO_NODES)
     trace = guest.record(
@@ -40,7 +49,7 @@ def test_cpus_that_are_offline_at_the_start(boot):
     check_time(trace)
 
 
-def test_hotplug_while_sessions_come_and_go(guest):
+def test_hotplug_while_sessions_come_and_go(late_streams, guest):
     guest.run(f"""{SWITCH}
         lttng create lasting --output=/tmp/hotplug/lasting
         {logger_channel(count=256)}; lttng enable-event -k -c c 'sched_process_*'; lttng start
