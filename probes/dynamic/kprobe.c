@@ -117,32 +117,31 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 	struct kernel_probe *probe = container_of(get_kretprobe(instance),
 						  struct kernel_probe, hook);
-	struct call *call = (struct call *)instance->data;
+	const struct call call = { (unsigned long)probe->hook.kp.addr,
+				   caller_at_entry(regs) };
 
 	if (!may_record(probe))
 		return 1;
-
-	call->ip = (unsigned long)probe->hook.kp.addr;
-	call->parent_ip = caller_at_entry(regs);
-	record_at(call->ip, regs, &probe->events[ON_ENTRY], call,
-		  sizeof(*call));
+	record_at(call.ip, regs, &probe->events[ON_ENTRY], &call, sizeof(call));
 	return 0;
 }
 
 static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
-	const struct call *call = (struct call *)instance->data;
 	struct kretprobe *hook = get_kretprobe(instance);
 	struct kernel_probe *probe;
+	struct call call;
 
 	/* Some kernels let it be unregistered just before this. */
 	if (!hook)
 		return 0;
 
 	probe = container_of(hook, struct kernel_probe, hook);
+	call.ip = (unsigned long)hook->kp.addr;
+	call.parent_ip = caller_at_return(instance, regs);
 	if (may_record(probe))
-		record_at(call->parent_ip, regs, &probe->events[ON_EXIT], call,
-			  sizeof(*call));
+		record_at(call.parent_ip, regs, &probe->events[ON_EXIT], &call,
+			  sizeof(call));
 	return 0;
 }
 
@@ -222,7 +221,6 @@ static int probe_function(struct kernel_probe *probe, const char *name,
 
 	probe->hook.entry_handler = on_entry;
 	probe->hook.handler = on_return;
-	probe->hook.data_size = sizeof(struct call);
 	probe->hook.maxactive = MAX_CALLS;
 	return register_kretprobe(&probe->hook);
 }

@@ -56,4 +56,15 @@ static inline unsigned long caller_at_entry(struct pt_regs *regs)
 	return caller;
 }
 
+/* For the return handler, by when the kernel has looked past any trampoline. */
+static inline unsigned long
+caller_at_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+{
+#if defined(CONFIG_KRETPROBE_ON_RETHOOK)
+	return instruction_pointer(regs);
+#else
+	return (unsigned long)instance->ret_addr;
+#endif
+}
+
 #endif

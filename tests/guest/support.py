@@ -33,6 +33,12 @@ def logger_channel(options="", size=4096, count=4):
     return f"lttng enable-channel -k c {sizes} {options}\n{LOGGER} -c c"
 
 
+def opaque_trampoline(guest):
+    """The address of the return probes' trampoline, if this kernel cannot look past it."""
+    found = guest.run("grep -w kretprobe_trampoline /proc/kallsyms || true").split()
+    return int(found[0], 16) if found else None
+
+
 def numbers(trace, tag="n"):
     """The numbers that the program `numbered` logged, in the order of the trace."""
     words = (event["msg"].split() for event in trace.named("lttng_logger"))

@@ -5,7 +5,7 @@ import bisect
 import json
 
 import pytest
-from support import AWAIT, LOGGER, is_rising, numbers
+from support import AWAIT, LOGGER, is_rising, numbers, opaque_trampoline
 
 from harness.trace import Trace
 
@@ -193,6 +193,7 @@ def test_contexts_describe_the_traced_site(guest):
 
     atomic = {PREEMPTION_OFF, INTERRUPTS_OFF, RESCHEDULE_DUE}
     can_preempt = counts_preemption(guest)
+    is_opaque = opaque_trampoline(guest)
     for name, inner in {
         "kmem_kfree": [],
         "sites_mark": [],
@@ -210,6 +211,9 @@ def test_contexts_describe_the_traced_site(guest):
             assert RESCHEDULE_DUE in states(events, "need_reschedule", 1), name
             assert events[STALE_NAME].context["procname"] == "ab"
 
+            if name == "label" and is_opaque:
+                assert callers(events[PLAIN]) == ["sites_label", "kretprobe_trampoline"]
+                continue
             inner_most = [*inner, "sites_pass"]
             assert callers(events[PLAIN])[: len(inner) + 2] == [*inner_most, "sites_fire"], name
             assert "do_syscall_64" in callers(events[PLAIN]), name

@@ -4,7 +4,7 @@
 import collections
 
 import pytest
-from support import LOGGER, numbers
+from support import LOGGER, numbers, opaque_trampoline
 
 PARAMETERS = "/sys/module/probed/parameters"
 ENABLE = "lttng enable-event -k"
@@ -60,8 +60,12 @@ def test_counts_addresses_and_callers(guest, symbols):
 
     callers = {(event.name, event["parent_ip"]) for event in trace.named(*pairs)}
     assert len(callers) == len(pairs)
+    trampoline = opaque_trampoline(guest)
     for name, caller in callers:
-        assert symbols.holding(caller) == "probed_caller", name
+        if trampoline and name in ("leaf_entry", "again_entry"):
+            assert caller == trampoline
+        else:
+            assert symbols.holding(caller) == "probed_caller", name
 
 
 def test_contexts_describe_the_probed_site(guest, symbols):
