@@ -7,24 +7,27 @@ lttng-test-y := tests/fixtures/lttng_test.o
 obj-$(KTRAIL_FIXTURES) += lttng-clock-plugin-test.o
 lttng-clock-plugin-test-y := tests/fixtures/lttng_clock_plugin_test.o
 
-ktrail-y := src/main.o src/control.o src/host.o src/kernel_fs.o src/request.o
-ktrail-y += src/session.o src/channel.o src/rule.o src/rule_file.o src/trackers.o
-ktrail-y += src/notifier.o src/notifications.o src/counter.o src/map.o src/map_key.o
-ktrail-y += src/boot.o src/boot_settings.o
-ktrail-y += src/catalogue.o src/describe.o src/routing.o src/record.o
-ktrail-y += src/buffer_set.o src/buffer.o src/region.o src/stream.o src/later.o
-ktrail-y += src/metadata.o src/metadata_channel.o src/metadata_stream.o src/text.o
-ktrail-y += src/clock.o
-ktrail-y += $(addprefix src/contexts/,perf.o set.o stacks.o values.o)
-ktrail-y += lib/glob.o lib/queue.o lib/ring/ring.o lib/ring/reader.o lib/ring/writer.o
-ktrail-y += lib/ctf/reader.o
-ktrail-y += $(addprefix lib/filter/,bytecode.o fuse.o plan.o follow.o operand.o)
-ktrail-y += $(addprefix lib/filter/,bind.o evaluate.o capture.o)
-ktrail-y += lib/ctf/bits.o lib/ctf/check.o lib/ctf/layout.o lib/ctf/output.o
-ktrail-y += $(addprefix lib/ctf/,language.o json.o json_types.o tsdl.o tsdl_types.o)
-ktrail-y += probes/sources.o probes/builtin.o probes/logger.o
-ktrail-y += probes/dynamic/kprobe.o probes/dynamic/uprobe.o
-ktrail-y += $(addprefix probes/statedump/,events.o machine.o namespaces.o tasks.o)
+objects-in = $(patsubst %,$(1)/%.o,$(2))
+
+ktrail-y := $(call objects-in,src,main control host kernel_fs request later)
+ktrail-y += $(call objects-in,src,catalogue describe record session channel trackers)
+ktrail-y += $(call objects-in,src/rules,rule rule_file routing)
+ktrail-y += $(call objects-in,src/contexts,set values stacks perf)
+ktrail-y += $(call objects-in,src/buffers,buffer_set buffer region stream)
+ktrail-y += $(call objects-in,src/metadata,metadata channel stream text clock)
+ktrail-y += $(call objects-in,src/triggers,notifier notifications counter map map_key)
+ktrail-y += $(call objects-in,src/boot,boot settings)
+
+ktrail-y += $(call objects-in,lib,glob queue)
+ktrail-y += $(call objects-in,lib/ring,ring reader writer)
+ktrail-y += $(call objects-in,lib/ctf,bits check layout reader output language)
+ktrail-y += $(call objects-in,lib/ctf,json json_types tsdl tsdl_types)
+ktrail-y += $(call objects-in,lib/filter,bytecode fuse plan follow operand bind)
+ktrail-y += $(call objects-in,lib/filter,evaluate capture)
+
+ktrail-y += $(call objects-in,probes,sources builtin logger)
+ktrail-y += $(call objects-in,probes/dynamic,kprobe uprobe)
+ktrail-y += $(call objects-in,probes/statedump,events machine namespaces tasks)
 
 ccflags-y := -I$(src) -I$(src)/include -I$(obj)
 ccflags-y += -D'pr_fmt(fmt)=KBUILD_MODNAME ": " fmt'

@@ -30,7 +30,7 @@
 #define PORT_IS_BIG_ENDIAN 1
 #endif
 
-/* On while sessions use a clock that a module supplies (src/clock.c). */
+/* On while sessions use a clock that a module supplies (src/metadata/clock.c). */
 DECLARE_STATIC_KEY_FALSE(ktrail_has_module_clock);
 u64 ktrail_read_module_clock(void);
 

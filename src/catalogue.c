@@ -6,7 +6,7 @@
 
 #include "lib/ctf/check.h"
 #include "src/request.h"
-#include "src/routing.h"
+#include "src/rules/routing.h"
 
 DEFINE_MUTEX(ktrail_lock);
 LIST_HEAD(ktrail_catalogue);

@@ -5,11 +5,11 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "src/buffers/stream.h"
 #include "src/catalogue.h"
 #include "src/request.h"
-#include "src/routing.h"
-#include "src/rule.h"
-#include "src/stream.h"
+#include "src/rules/routing.h"
+#include "src/rules/rule.h"
 
 static int open_next_stream(struct channel *channel)
 {

@@ -3,9 +3,9 @@
 #ifndef KTRAIL_CHANNEL_H
 #define KTRAIL_CHANNEL_H
 
-#include "src/buffer_set.h"
+#include "src/buffers/buffer_set.h"
+#include "src/rules/target.h"
 #include "src/session.h"
-#include "src/target.h"
 
 /**
  * struct channel - covered by ktrail_lock, but for @buffers

@@ -4,13 +4,13 @@
 #include <linux/proc_fs.h>
 #include <linux/uaccess.h>
 
-#include "src/boot.h"
+#include "src/boot/boot.h"
 #include "src/catalogue.h"
 #include "src/describe.h"
 #include "src/identity.h"
-#include "src/notifier.h"
 #include "src/request.h"
 #include "src/session.h"
+#include "src/triggers/notifier.h"
 
 static struct proc_dir_entry *control_file;
 

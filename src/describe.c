@@ -6,7 +6,7 @@
 #include <linux/uaccess.h>
 
 #include "src/catalogue.h"
-#include "src/rule.h"
+#include "src/rules/rule.h"
 
 /* As for snprintf(), @size also counts what finds no room. */
 struct reply {

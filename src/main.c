@@ -5,12 +5,12 @@
 #include <ktrail/source.h>
 #include <ktrail/version.h>
 
-#include "src/boot.h"
-#include "src/buffer_set.h"
+#include "src/boot/boot.h"
+#include "src/buffers/buffer_set.h"
 #include "src/control.h"
 #include "src/host.h"
-#include "src/notifications.h"
 #include "src/record.h"
+#include "src/triggers/notifications.h"
 
 static size_t nr_sources_started;
 

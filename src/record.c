@@ -19,9 +19,9 @@
 
 #include "lib/filter/bound.h"
 #include "lib/ring/writer.h"
-#include "src/buffer_set.h"
+#include "src/buffers/buffer_set.h"
+#include "src/rules/target.h"
 #include "src/session.h"
-#include "src/target.h"
 
 /*
  * Task, softirq, interrupt and NMI, and one more for a context that enters

@@ -6,9 +6,9 @@
 
 #include "src/catalogue.h"
 #include "src/channel.h"
-#include "src/map.h"
 #include "src/request.h"
-#include "src/routing.h"
+#include "src/rules/routing.h"
+#include "src/triggers/map.h"
 
 /* The event path reads both flags without the lock. */
 static void set_running(struct ktrail_session *session, bool is_running)

@@ -6,7 +6,7 @@
 #include <linux/kref.h>
 #include <linux/list.h>
 
-#include "src/metadata.h"
+#include "src/metadata/metadata.h"
 #include "src/trackers.h"
 
 struct target;

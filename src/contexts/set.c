@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A channel's context fields: their description, and the steps that write them. */
-#include "src/context.h"
+#include "src/contexts/context.h"
 
 #include <linux/ctype.h>
 #include <linux/nospec.h>

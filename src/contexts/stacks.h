@@ -3,7 +3,7 @@
 #ifndef KTRAIL_CONTEXTS_STACKS_H
 #define KTRAIL_CONTEXTS_STACKS_H
 
-#include "src/context.h"
+#include "src/contexts/context.h"
 
 #define HAS_KERNEL_STACKS IS_ENABLED(CONFIG_STACKTRACE)
 #define HAS_USER_STACKS IS_ENABLED(CONFIG_X86)

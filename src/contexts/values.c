@@ -21,7 +21,7 @@
 #include <ktrail/mount_ns.h>
 
 #include "src/compat/preempt.h"
-#include "src/context.h"
+#include "src/contexts/context.h"
 
 /* NULL once the task is reaped, which another CPU may do at any time. */
 static struct pid *own_pid(void)

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "src/text.h"
+#include "src/metadata/text.h"
 
 #include <linux/mm.h>
 #include <linux/numa.h>

@@ -3,7 +3,7 @@
  * All sessions share one clock. It is chosen when the first of them is created,
  * and stays until the streams of the last are closed.
  */
-#include "src/clock.h"
+#include "src/metadata/clock.h"
 
 #include <linux/mutex.h>
 #include <linux/rcupdate.h>

@@ -2,9 +2,9 @@
 /* A metadata channel: nothing but the way to one metadata stream. */
 #include <linux/slab.h>
 
+#include "src/metadata/stream.h"
 #include "src/request.h"
 #include "src/session.h"
-#include "src/stream.h"
 
 struct metadata_channel {
 	struct ktrail_session *session;

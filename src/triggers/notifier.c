@@ -1,15 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "src/notifier.h"
+#include "src/triggers/notifier.h"
 
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "src/catalogue.h"
-#include "src/counter.h"
-#include "src/notifications.h"
 #include "src/request.h"
-#include "src/routing.h"
-#include "src/rule.h"
+#include "src/rules/routing.h"
+#include "src/rules/rule.h"
+#include "src/triggers/counter.h"
+#include "src/triggers/notifications.h"
 
 static_assert(NOTIFICATION_MAX_SIZE <= HIT_SPARE_SIZE);
 

@@ -16,7 +16,7 @@
 
 #include "lib/ctf/packet.h"
 #include "lib/filter/filter.h"
-#include "src/context.h"
+#include "src/contexts/context.h"
 
 struct binding;
 struct buffer_slot;

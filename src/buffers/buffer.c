@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "src/buffer.h"
+#include "src/buffers/buffer.h"
 
 #include <linux/slab.h>
 #include <linux/topology.h>

@@ -14,7 +14,7 @@
 #include <ktrail/abi.h>
 
 #include "lib/ctf/language.h"
-#include "src/text.h"
+#include "src/metadata/text.h"
 
 struct metadata_stream;
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A data stream: one buffer's packets, by mmap or splice. */
-#include "src/stream.h"
+#include "src/buffers/stream.h"
 
 #include <linux/compat.h>
 #include <linux/poll.h>
@@ -10,9 +10,10 @@
 #include <ktrail/abi.h>
 
 #include "lib/ring/reader.h"
-#include "src/buffer.h"
+#include "src/buffers/buffer.h"
 #include "src/compat/fs.h"
-#include "src/metadata.h"
+#include "src/metadata/metadata.h"
+#include "src/metadata/stream.h"
 #include "src/request.h"
 
 /* The buffer's lock covers the rest. */

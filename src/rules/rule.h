@@ -5,7 +5,7 @@
 
 #include <ktrail/abi.h>
 
-#include "src/target.h"
+#include "src/rules/target.h"
 
 struct key_template;
 struct ktrail_probe;

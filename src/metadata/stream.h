@@ -1,13 +1,11 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The descriptors from which the consumer daemon takes packets. */
-#ifndef KTRAIL_STREAM_H
-#define KTRAIL_STREAM_H
+/* The descriptor from which the consumer daemon takes a session's metadata. */
+#ifndef KTRAIL_METADATA_STREAM_H
+#define KTRAIL_METADATA_STREAM_H
 
-struct buffer;
 struct metadata;
 
-/* Both return a descriptor or an error; -EBUSY if @buffer has a stream. */
-int data_stream_open(struct buffer *buffer, struct metadata *metadata);
+/* Returns a descriptor or an error. */
 int metadata_stream_open(struct metadata *metadata);
 
 /*

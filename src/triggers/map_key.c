@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "src/map_key.h"
+#include "src/triggers/map_key.h"
 
 #include <linux/slab.h>
 #include <linux/uaccess.h>

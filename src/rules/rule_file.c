@@ -8,7 +8,7 @@
 
 #include "src/catalogue.h"
 #include "src/request.h"
-#include "src/rule.h"
+#include "src/rules/rule.h"
 
 #define MAX_CAPTURES 1024
 

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* A metadata stream: a cursor that cuts the text into packets, by mmap. */
-#include "src/stream.h"
+#include "src/metadata/stream.h"
 
 #include <linux/poll.h>
 #include <linux/sizes.h>
@@ -8,7 +8,7 @@
 #include <linux/uaccess.h>
 #include <linux/vmalloc.h>
 
-#include "src/metadata.h"
+#include "src/metadata/metadata.h"
 #include "src/request.h"
 
 #define WINDOW_SIZE SZ_256K

@@ -1,11 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "src/routing.h"
+#include "src/rules/routing.h"
 
 #include <linux/rculist.h>
 #include <linux/slab.h>
 
 #include "src/catalogue.h"
-#include "src/rule.h"
+#include "src/rules/rule.h"
 
 /* Notifiers, and the targets of sessions that run or are being started. */
 static LIST_HEAD(routed_targets);

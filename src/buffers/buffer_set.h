@@ -9,7 +9,7 @@
 #include <linux/percpu.h>
 #include <linux/workqueue.h>
 
-#include "src/buffer.h"
+#include "src/buffers/buffer.h"
 
 /**
  * struct buffer_slot - one CPU's place in a set

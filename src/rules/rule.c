@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "src/rule.h"
+#include "src/rules/rule.h"
 
 #include <linux/slab.h>
 
@@ -7,7 +7,7 @@
 
 #include "lib/glob.h"
 #include "src/catalogue.h"
-#include "src/routing.h"
+#include "src/rules/routing.h"
 
 bool rule_matches(const struct rule *rule, const struct ktrail_event *event)
 {

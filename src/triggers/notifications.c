@@ -5,7 +5,7 @@
  * one until it asks again. What the wake-up itself causes joins the queue
  * quietly, is read with the rest, and there it ends.
  */
-#include "src/notifications.h"
+#include "src/triggers/notifications.h"
 
 #include <linux/cpuhotplug.h>
 #include <linux/mm.h>

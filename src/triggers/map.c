@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "src/map.h"
+#include "src/triggers/map.h"
 
 #include <linux/hashtable.h>
 #include <linux/mm.h>
@@ -8,12 +8,12 @@
 #include <linux/uaccess.h>
 
 #include "src/catalogue.h"
-#include "src/counter.h"
-#include "src/map_key.h"
 #include "src/request.h"
-#include "src/routing.h"
-#include "src/rule.h"
+#include "src/rules/routing.h"
+#include "src/rules/rule.h"
 #include "src/session.h"
+#include "src/triggers/counter.h"
+#include "src/triggers/map_key.h"
 
 #define KEY_HASH_BITS 10
 

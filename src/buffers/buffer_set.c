@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "src/buffer_set.h"
+#include "src/buffers/buffer_set.h"
 
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>

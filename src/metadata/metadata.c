@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "src/metadata.h"
+#include "src/metadata/metadata.h"
 
 #include <linux/dmi.h>
 #include <linux/slab.h>
@@ -8,8 +8,8 @@
 
 #include <ktrail/version.h>
 
-#include "src/clock.h"
 #include "src/identity.h"
+#include "src/metadata/clock.h"
 
 struct metadata *metadata_create(const uuid_t *trace_uuid)
 {

@@ -8,7 +8,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
-#include "src/boot.h"
+#include "src/boot/boot.h"
 
 #define DEFAULT_SIZE SZ_8M
 #define MAX_SIZE (64ULL * SZ_1G)

@@ -9,7 +9,7 @@
 #include <linux/uuid.h>
 
 #include "lib/ctf/output.h"
-#include "src/region.h"
+#include "src/buffers/region.h"
 
 /**
  * struct text - committed bytes, and a draft after them

@@ -1,12 +1,12 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "src/counter.h"
+#include "src/triggers/counter.h"
 
 #include <linux/mm.h>
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "src/region.h"
+#include "src/buffers/region.h"
 #include "src/request.h"
 
 #define MAX_SLOTS (1U << 24)

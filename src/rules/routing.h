@@ -8,7 +8,7 @@
 #ifndef KTRAIL_ROUTING_H
 #define KTRAIL_ROUTING_H
 
-#include "src/target.h"
+#include "src/rules/target.h"
 
 /*
  * Between these two the target follows its rules and the catalogue. The second

@@ -1,14 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "src/boot.h"
+#include "src/boot/boot.h"
 
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <linux/time.h>
 
+#include "src/buffers/stream.h"
 #include "src/channel.h"
+#include "src/metadata/stream.h"
 #include "src/request.h"
-#include "src/rule.h"
-#include "src/stream.h"
+#include "src/rules/rule.h"
 
 /* The session's one channel; NULL if there is no session. */
 static struct channel *channel;
