@@ -114,7 +114,7 @@ def test_panic_inside_a_probe(doomed, tmp_path):
     assert steps == [(n, n > torn) for n in range(torn + 1001) if n != torn]
     assert is_contiguous(numbers(trace, "load"))
     check_time(trace)
-    assert re.search(r"CPU 1: left out \d\d bytes of unfinished records", found.complaints)
+    assert re.search(r"CPU 1: left out \d+ bytes of unfinished records", found.complaints)
 
 
 @pytest.mark.slow

@@ -111,9 +111,10 @@ class CrashingGuest(Guest):
             if time.monotonic() > deadline:
                 self.fail("the guest did not reset")
             time.sleep(0.1)
-        self.ask("set-action", reboot="shutdown")
         self.ask("cont")
         self.answer("the second boot", TIMEOUT)
+        # Not sooner: the firmware answers a warm reset with another.
+        self.ask("set-action", reboot="shutdown")
 
     def dump(self, path, form):
         """Write a "raw" image of the memory, or one of the formats of dump-guest-memory."""
