@@ -30,6 +30,16 @@ struct output {
 	bool has_failed;
 };
 
+/* There is one at a time. */
+static struct output *unfinished;
+
+/* For an exit from deep inside, as when memory runs out. */
+__attribute__((destructor)) static void abandon_unfinished(void)
+{
+	if (unfinished)
+		output_abandon(unfinished);
+}
+
 static bool fail(struct output *output, const char *verb, const char *path)
 {
 	if (!output->has_failed)
@@ -106,6 +116,7 @@ struct output *output_create(const char *path)
 
 	output = allocated(calloc(1, sizeof(*output)));
 	output->path = path;
+	unfinished = output;
 	inside = join(path, "");
 	if (!make_folders(output, inside) ||
 	    !check_empty_and_writable(output)) {
@@ -195,6 +206,7 @@ static void free_output(struct output *output)
 		free(creation);
 	}
 	free(output);
+	unfinished = NULL;
 }
 
 bool output_commit(struct output *output)

@@ -23,7 +23,10 @@
  *     and extended event headers are the same size.
  *   - Tearing within an extent: the fields that a function stores or loads
  *     together take one step.
- *   - Wake-ups, the extents as crash recovery reads them, and all beyond the bounds below.
+ *   - ring_make_end_packet(). It stores only what ring_now() does, and then makes
+ *     the test of the head that a beacon's flush makes.
+ *   - Wake-ups, the extents as crash recovery reads them, and all beyond the
+ *     bounds below.
  *
  * Each WITHOUT_* switch removes one step, and test_model.py checks that spin
  * then finds a violation. It also sets these:

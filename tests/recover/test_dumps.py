@@ -147,6 +147,13 @@ def test_without_evidence_the_later_boot_wins(save, version):
         assert recover(save(memory)).names == {winner}
 
 
+def test_an_old_layout_is_no_better_evidence_than_a_missing_witness(save):
+    memory = with_session()
+    del memory.pieces[memory.witness]
+    memory.pieces |= earlier_boot(version=1, booted=999).pieces
+    assert recover(save(memory), status=(OK, PARTIAL)).names == {"made"}
+
+
 def test_newest_whole_generation_of_metadata_counts(save):
     memory = Memory()
     texts = [tsdl(f"generation {n}") + b"\n" * 3 * PAGE for n in range(3)]
@@ -209,6 +216,7 @@ def test_streams_are_kept_without_their_metadata(save):
     memory.add_ring(PACKETS)
     del memory.pieces[chunks[1]]
     found = recover(save(memory), status=PARTIAL)
+    assert found.summary == "made.without-metadata: 4 packets, at unknown times\n"
     (found.folder / "made.without-metadata/metadata").write_bytes(tsdl())
     assert found.numbers("made.without-metadata") == KEPT
 
@@ -246,6 +254,34 @@ def test_damaged_and_newer_index_pages_are_reported(save):
     assert "1 damaged index page" in found.complaints and "version 200" in found.complaints
 
 
+@pytest.mark.parametrize("form", ["elf", "raw"])
+def test_no_damage_to_an_index_header_is_silent(save, form):
+    memory = with_session()
+    index = memory.add_ring(PACKETS, cpu=1)[-1]
+    page = memory.pieces[index]
+    for at in range(16, 104):
+        memory.pieces[index] = page[:at] + bytes([page[at] ^ 2]) + page[at + 1 :]
+        assert "1 damaged index page" in recover(save(memory, form), status=PARTIAL).complaints
+
+
+def test_segments_that_share_their_bytes_are_refused(save):
+    dump = bytearray(elf_headers([(n * GIB, MIB, MIB) for n in range(1000)]).ljust(MIB, b"\1"))
+    for n in range(1000):
+        struct.pack_into("<Q", dump, 64 + 56 * n + 8, 0)
+    assert "on top of each other" in recover(save(dump), status=FAILED).complaints
+
+
+def test_running_out_of_memory_leaves_nothing(save, tmp_path):
+    def limit():
+        resource.setrlimit(resource.RLIMIT_DATA, (16 * MIB, 16 * MIB))
+
+    memory, size = Memory(), 32 * MIB
+    memory.add_session([[1]], slot_size=size, slots=1, head=size - 1, whole=size - 1)
+    done = ktrail("recover", save(memory), "-o", tmp_path / "out", preexec_fn=limit)
+    assert (done.returncode, b"out of memory" in done.stderr) == (FAILED, True)
+    assert not (tmp_path / "out").exists()
+
+
 def test_discards_of_a_single_packet_are_counted(save):
     memory = Memory()
     memory.add_session([[1, 2]], discarded=5)
@@ -266,7 +302,7 @@ def test_dump_cut_anywhere(save, form):
     # Closer together at the end, where a compressed dump has its pages.
     for size in (len(whole) - 1 - len(whole) * n**2 // 40**2 for n in range(40)):
         found = recover(save(whole[:size]), status=(FAILED, PARTIAL, OK))
-        numbers = found.numbers() if found.summary else []
+        numbers = found.numbers() if "made:" in found.summary else []
         assert numbers == [n for n in KEPT if n // 100 * 100 in numbers]
         assert found.complaints or numbers == KEPT
         outcomes.add(len(numbers))

@@ -74,10 +74,16 @@ static struct boot boot_at(struct sessions all, size_t first)
 	return boot;
 }
 
+/* No witness and a missing one say equally little. */
+static enum evidence weight_of(const struct boot *boot)
+{
+	return boot->evidence == NEVER_PLACED ? MISSING : boot->evidence;
+}
+
 static bool is_likelier(const struct boot *boot, const struct boot *best)
 {
-	if (boot->evidence != best->evidence)
-		return boot->evidence > best->evidence;
+	if (weight_of(boot) != weight_of(best))
+		return weight_of(boot) > weight_of(best);
 	return boot->evidence != OVERWRITTEN && boot->began > best->began;
 }
 

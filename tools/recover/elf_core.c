@@ -94,7 +94,7 @@ struct memory *elf_core_open(const struct dump_file *file)
 	}
 
 	memory = segments_open(file, listing.segments, listing.count);
-	if (listing.full_size) {
+	if (memory && listing.full_size) {
 		complain("%s is cut short: it has %" PRIu64 " of its %" PRIu64
 			 " bytes",
 			 file->name, file->size, listing.full_size);

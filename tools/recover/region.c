@@ -75,18 +75,39 @@ static bool may_be_original(const struct search *search,
 	       (page->address - found_at) % RAW_SHIFT_UNIT == 0;
 }
 
-static bool is_intact(struct search *search, const struct index_page *page,
-		      uint64_t found_at, uint32_t crc)
+static bool has_right_sum(struct search *search, const struct index_page *page,
+			  uint64_t found_at, uint32_t crc)
 {
 	size_t summed = offsetof(struct ktrail_dump_index, version);
 
 	return search->memory->read(search->memory, found_at, search->page,
 				    page->page_size) &&
-	       crc32(0, search->page + summed, page->page_size - summed) ==
-		       crc &&
-	       page->first_page < page->label.nr_pages &&
+	       crc32(0, search->page + summed, page->page_size - summed) == crc;
+}
+
+static bool is_consistent(const struct index_page *page)
+{
+	return page->first_page < page->label.nr_pages &&
 	       page->first_page % frames_per_page(page) == 0 &&
 	       page->witness < ADDRESS_LIMIT;
+}
+
+/* For a page whose version or size is nonsense, in any order and size. */
+static bool names_own_place(const struct search *search,
+			    const struct ktrail_dump_index *stored,
+			    uint64_t found_at)
+{
+	for (uint64_t size = MIN_PAGE_SIZE; size <= MAX_PAGE_SIZE; size *= 2) {
+		for (int is_swapped = 0; is_swapped <= 1; is_swapped++) {
+			uint64_t frame = order64(is_swapped, stored->own_frame);
+			struct index_page page = { .address = frame * size };
+
+			if (frame < ADDRESS_LIMIT / size &&
+			    may_be_original(search, &page, found_at))
+				return true;
+		}
+	}
+	return false;
 }
 
 static void keep(struct search *search, const struct index_page *page)
@@ -108,8 +129,8 @@ static void examine(struct search *search, uint64_t found_at)
 {
 	struct ktrail_dump_index stored;
 	struct index_page page;
+	bool is_swapped, is_original;
 	uint32_t version;
-	bool is_swapped;
 
 	if (!search->memory->read(search->memory, found_at, &stored,
 				  sizeof(stored)))
@@ -120,18 +141,26 @@ static void examine(struct search *search, uint64_t found_at)
 	page = decode(&stored, is_swapped);
 
 	/* The mark is also in ktrail's own code, which may begin a page with it. */
-	if (!version || version > MAX_VERSION || !has_page_size(&page) ||
-	    !may_be_original(search, &page, found_at))
+	if (!version || version > MAX_VERSION || !has_page_size(&page)) {
+		search->nr_damaged +=
+			names_own_place(search, &stored, found_at);
 		return;
+	}
 
 	page.shift = page.address - found_at;
-	if (version > KTRAIL_DUMP_VERSION)
-		search->newer_version = version;
-	else if (is_intact(search, &page, found_at,
-			   order32(is_swapped, stored.crc)))
-		keep(search, &page);
-	else
+	is_original = may_be_original(search, &page, found_at);
+
+	/* A copy has the right sum. A damaged original may name any place. */
+	if (version > KTRAIL_DUMP_VERSION) {
+		if (is_original)
+			search->newer_version = version;
+	} else if (!has_right_sum(search, &page, found_at,
+				  order32(is_swapped, stored.crc)) ||
+		   !is_consistent(&page)) {
 		search->nr_damaged++;
+	} else if (is_original) {
+		keep(search, &page);
+	}
 }
 
 static void look_for_marks(void *context, uint64_t address,

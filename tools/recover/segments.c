@@ -124,6 +124,15 @@ static void scan_segment(const struct dump_file *file,
 	scan->done += segment->stored;
 }
 
+static uint64_t stored_size(const struct segments *all)
+{
+	uint64_t size = 0;
+
+	for (size_t i = 0; i < all->count; i++)
+		size += all->list[i].stored;
+	return size;
+}
+
 static void scan_memory(struct memory *memory, visit_fn *visit, void *context)
 {
 	struct segments *all = (struct segments *)memory;
@@ -131,8 +140,7 @@ static void scan_memory(struct memory *memory, visit_fn *visit, void *context)
 
 	scan->visit = visit;
 	scan->context = context;
-	for (size_t i = 0; i < all->count; i++)
-		scan->total += all->list[i].stored;
+	scan->total = stored_size(all);
 
 	posix_fadvise(all->file.fd, 0, 0, POSIX_FADV_SEQUENTIAL);
 	for (size_t i = 0; i < all->count; i++)
@@ -197,7 +205,14 @@ struct memory *segments_open(const struct dump_file *file, struct segment *list,
 		.list = list,
 	};
 	sort_and_trim(all, count);
-	return &all->memory;
+	if (stored_size(all) <= 2 * file->size)
+		return &all->memory;
+
+	/* The scan would read the file over and over. */
+	complain("%s is damaged: its segments lie on top of each other",
+		 file->name);
+	close_memory(&all->memory);
+	return NULL;
 }
 
 struct memory *raw_image_open(const struct dump_file *file)

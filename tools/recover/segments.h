@@ -15,7 +15,8 @@ struct segment {
 
 /*
  * Takes over @list, which is from malloc(). Segments may overlap and be in any
- * order, but must lie within the file and below ADDRESS_LIMIT.
+ * order, but must lie within the file and below ADDRESS_LIMIT. Complains and
+ * returns NULL if they hold far more than the file does.
  */
 struct memory *segments_open(const struct dump_file *file, struct segment *list,
 			     size_t count);

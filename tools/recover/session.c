@@ -140,12 +140,10 @@ static void recover_ring(struct trace *trace, const struct region *region)
 			 " packet%s to missing or damaged pages",
 			 where, stream->nr_lost, plural(stream->nr_lost));
 	if (stream->nr_unfinished)
-		complain("%s: left out %" PRIu64
-			 " bytes of unfinished records%s",
-			 where, stream->nr_unfinished,
-			 region->index->version == 1 ?
-				 " and of those that interrupted them" :
-				 "");
+		complain(
+			"%s: left out %" PRIu64
+			" bytes of unfinished records, and perhaps of events that interrupted them",
+			where, stream->nr_unfinished);
 	trace->harvest->is_incomplete |= !is_readable || stream->nr_lost;
 }
 
@@ -215,6 +213,10 @@ void session_recover(const struct session *session, struct harvest *harvest)
 		complain(
 			"%s: the metadata is missing or damaged. To read the streams in %s, add the file \"metadata\" from another trace of that session",
 			session->metadata.name, trace.folder);
+		fprintf(harvest->summary,
+			"%s: %" PRIu64 " packet%s, at unknown times\n",
+			trace.folder, trace.total.nr_packets,
+			plural(trace.total.nr_packets));
 		harvest->is_incomplete = true;
 	} else {
 		/* Metadata is first written, and the name first told, at the start. */
