@@ -91,11 +91,11 @@ struct finding check_module(void)
 
 struct finding check_modprobe_file(void)
 {
-	/* The first name that the daemon asks for. */
-	const char *plan = ask_command(
-		"modprobe --show-depends lttng-ring-buffer-client-discard");
+	/* The daemon asks for the ring buffer's modules first. */
+	const char *rule = ask_command(
+		"modprobe --showconfig | grep -m1 '^install lttng_ring_buffer_'");
 
-	if (strstr(plan, "ktrail"))
+	if (strstr(rule, "ktrail"))
 		return ALL_WELL("the session daemon will be given ktrail");
 	return FINDING(
 		FAULT,
