@@ -6,7 +6,7 @@ import shutil
 import pytest
 
 from harness import build
-from harness.host import BUILD
+from harness.host import BUILD, ROOT, run
 
 
 @pytest.mark.one_kernel
@@ -33,3 +33,23 @@ def test_install_and_uninstall(kernel):
     fixtures = {f"{modules}/lttng-test.ko", f"{modules}/lttng-clock-plugin-test.ko"}
     assert files_after("install-fixtures") == installed | fixtures
     assert files_after("uninstall") == set()
+
+
+@pytest.mark.one_kernel
+def test_the_modprobe_command_answers_the_required_names(kernel):
+    """lttng-sessiond runs it where it is built without libkmod."""
+    modprobe = [
+        "modprobe",
+        "-C",
+        ROOT / "src/modprobe.conf",
+        "-d",
+        kernel.root,
+        "-S",
+        kernel.release,
+    ]
+    clients = [
+        f"client{kind}-{mode}" for kind in ("", "-mmap") for mode in ("discard", "overwrite")
+    ]
+    for name in (*clients, "metadata-client", "metadata-mmap-client"):
+        plan = run(*modprobe, "--show-depends", f"lttng-ring-buffer-{name}")
+        assert plan.split() == ["install", "/sbin/modprobe", "ktrail"]
