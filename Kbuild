@@ -9,11 +9,12 @@ lttng-clock-plugin-test-y := tests/fixtures/lttng_clock_plugin_test.o
 
 objects-in = $(patsubst %,$(1)/%.o,$(2))
 
-ktrail-y := $(call objects-in,src,main control host kernel_fs request later)
-ktrail-y += $(call objects-in,src,catalogue describe record session channel trackers)
+ktrail-y := $(call objects-in,src,main control host kernel_fs request later region)
+ktrail-y += $(call objects-in,src,catalogue listing describe record session channel trackers)
 ktrail-y += $(call objects-in,src/rules,rule rule_file routing)
-ktrail-y += $(call objects-in,src/contexts,set values stacks perf)
-ktrail-y += $(call objects-in,src/buffers,buffer_set buffer region stream)
+ktrail-y += $(call objects-in,src/contexts,set values stacks)
+ktrail-$(CONFIG_PERF_EVENTS) += src/contexts/perf.o
+ktrail-y += $(call objects-in,src/buffers,buffer_set buffer stream)
 ktrail-y += $(call objects-in,src/metadata,metadata channel stream text clock)
 ktrail-y += $(call objects-in,src/triggers,notifier notifications counter map map_key)
 ktrail-y += $(call objects-in,src/boot,boot settings)

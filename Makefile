@@ -73,8 +73,9 @@ install-fixtures: all
 uninstall: have-headers
 	rm -f "$(modules)/ktrail.ko" $(fixture_modules:%="$(modules)/%")
 	rm -rf "$(kit)"
-	set -- "$(DESTDIR)"/lib/modules/*/extra/ktrail.ko; \
-		test -e "$$1" || { rm -f "$(modprobe_conf)" \
+	ls "$(DESTDIR)"/lib/modules/*/extra/ktrail.ko* \
+		"$(DESTDIR)"/lib/modules/*/updates/dkms/ktrail.ko* 2>/dev/null | \
+		grep -q . || { rm -f "$(modprobe_conf)" \
 			"$(initramfs_hook)" "$(initramfs_script)" && $(MAKE) $(tools) uninstall; }
 	$(index_modules)
 

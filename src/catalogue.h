@@ -23,15 +23,4 @@ extern struct list_head ktrail_catalogue;
 /* The number by which targets know an event, listed or not. It is never reused. */
 void catalogue_give_serial(struct ktrail_event *event);
 
-/* As snprintf(): writes the event's line, if it has one. */
-typedef int line_writer(char *to, size_t room, const struct ktrail_event *event,
-			const void *context);
-
-/* Returns a descriptor that reads as the lines of all events, or an error. */
-int catalogue_list(line_writer *write_line, const void *context);
-
-/* Both return a descriptor that reads as lttng's list, or an error. */
-int catalogue_list_tracepoints(void);
-int catalogue_list_syscalls(void);
-
 #endif

@@ -5,9 +5,9 @@
 #include <linux/uaccess.h>
 
 #include "src/boot/boot.h"
-#include "src/catalogue.h"
 #include "src/describe.h"
 #include "src/identity.h"
+#include "src/listing.h"
 #include "src/request.h"
 #include "src/session.h"
 #include "src/triggers/notifier.h"
@@ -31,9 +31,9 @@ static long control_ioctl(struct file *file, unsigned int request,
 	case KTRAIL_ABI_VERSION:
 		return request_reply(reply, &abi, sizeof(abi));
 	case KTRAIL_TRACEPOINT_LIST:
-		return catalogue_list_tracepoints();
+		return listing_open_tracepoints();
 	case KTRAIL_SYSCALL_LIST:
-		return catalogue_list_syscalls();
+		return listing_open_syscalls();
 	case KTRAIL_WAIT_QUIESCENT:
 		synchronize_rcu();
 		return 0;

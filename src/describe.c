@@ -5,7 +5,8 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "src/catalogue.h"
+#include "lib/ctf/layout.h"
+#include "src/listing.h"
 #include "src/rules/rule.h"
 
 /* As for snprintf(), @size also counts what finds no room. */
@@ -62,7 +63,7 @@ static void spell_number(struct reply *reply, const struct ctf_type *type)
 
 static void spell_length(struct reply *reply, const struct ctf_type *type)
 {
-	if (type->kind != CTF_ARRAY && type->selector)
+	if (!ctf_has_fixed_length(type))
 		add(reply, "[%s]", type->selector);
 	else
 		add(reply, "[%u]", type->count);
@@ -191,7 +192,7 @@ int describe_events(const char __user *pattern)
 	if (result == sizeof(rule->pattern))
 		result = -EINVAL;
 	if (result >= 0)
-		result = catalogue_list(write_event, rule);
+		result = listing_open(write_event, rule);
 	kfree(rule);
 	return result;
 }

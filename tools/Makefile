@@ -42,6 +42,7 @@ endif
 objects = $(sources:%.c=$(OUT)/%.o)
 compile = $(CC) $(flags) $(CPPFLAGS) $(CFLAGS)
 settings = $(compile) $(LDFLAGS) $(libraries)
+quoted_settings = '$(subst ','\'',$(settings))'
 
 .PHONY: all install uninstall clean FORCE
 
@@ -78,6 +79,6 @@ $(OUT)/%.o: %.c $(OUT)/settings
 # Changes with the compiler, its flags and the libraries that were found.
 $(OUT)/settings: FORCE
 	@mkdir -p $(@D)
-	@echo '$(settings)' | cmp -s - $@ || echo '$(settings)' >$@
+	@echo $(quoted_settings) | cmp -s - $@ || echo $(quoted_settings) >$@
 
 -include $(objects:.o=.d)

@@ -19,7 +19,7 @@ static const struct command *const commands[] = {
 static void print_help(void)
 {
 	puts("Usage: ktrail COMMAND [OPTION]...\n"
-	     "Gets traces from the ktrail kernel tracer where lttng cannot.\n"
+	     "Does for the ktrail kernel tracer what lttng cannot.\n"
 	     "\n"
 	     "Commands:");
 	for (const struct command *const *each = commands; *each; each++)

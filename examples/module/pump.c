@@ -33,7 +33,7 @@ static const struct ctf_field speed_fields[] = {
 };
 
 static struct ktrail_module_event speed_event =
-	KTRAIL_EVENT("pump_speed", speed_fields);
+	KTRAIL_EVENT_INIT("pump_speed", speed_fields);
 
 static unsigned int valve = 5;
 static s16 pressures[] = { 210, -15, 180 };

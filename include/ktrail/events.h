@@ -7,7 +7,7 @@
  *		{ "name", CTF_TEXT },
  *	};
  *	static struct ktrail_module_event opened =
- *		KTRAIL_EVENT("mydriver_opened", fields);
+ *		KTRAIL_EVENT_INIT("mydriver_opened", fields);
  *
  *	error = ktrail_register(&opened);
  *	ktrail_emit(&opened, ktrail_int(channel), ktrail_text(name));
@@ -22,7 +22,7 @@
 
 #include <ktrail/ctf.h>
 
-/* A static variable. Set it with KTRAIL_EVENT(), and touch no member. */
+/* A static variable. Set it with KTRAIL_EVENT_INIT(), and touch no member. */
 struct ktrail_module_event {
 	struct static_key_false key;
 	struct ktrail_registration *registration;
@@ -31,7 +31,7 @@ struct ktrail_module_event {
 };
 
 /* @fields is an array of struct ctf_field. CTF_ATTRIBUTES() may follow it. */
-#define KTRAIL_EVENT(event_name, fields, ...)                     \
+#define KTRAIL_EVENT_INIT(event_name, fields, ...)                \
 	{                                                         \
 		.key = STATIC_KEY_FALSE_INIT, .name = event_name, \
 		.payload = CTF_STRUCT_OF(fields, ##__VA_ARGS__),  \

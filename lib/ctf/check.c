@@ -259,26 +259,47 @@ static const char *flag_fault(const struct ctf_type *flag)
 }
 
 /* Names that are spelt alike in CTF 2 are so in CTF 1.8 too. */
-static const char *name_fault(const struct scope *scope)
+static const char *sibling_fault(const struct ctf_field *earlier, u32 count,
+				 const char *name)
 {
-	const char *name = scope->field->name;
-	const struct ctf_field *other;
+	u32 i;
 
-	if (!name || !*name)
-		return "name is empty";
-	if (!scope->outer && (!strcmp(name, CTF_PADDING_NAME) ||
-			      !strcmp(name, "_" CTF_PADDING_NAME)))
-		return "name is reserved";
-	for (other = scope->parent->fields; other < scope->field; other++) {
-		if (!strcmp(name, other->name))
+	for (i = 0; i < count; i++) {
+		const char *other = earlier[i].name;
+
+		if (!strcmp(name, other))
 			return "name is used twice";
-		if (ctf_spelt_alike(name, other->name, ctf_identifier_char))
+		if (ctf_spelt_alike(name, other, ctf_identifier_char))
 			return "name is spelt as an earlier one in CTF 1.8";
 		/* babeltrace2 compares a name in TSDL with earlier ones as shown. */
-		if (ctf_spelt_with_underscore(other->name, name))
+		if (ctf_spelt_with_underscore(other, name))
 			return "name is an earlier one less its leading underscore; swap them";
 	}
 	return NULL;
+}
+
+static bool is_reserved(const char *name)
+{
+	return !strcmp(name, CTF_PADDING_NAME) ||
+	       !strcmp(name, "_" CTF_PADDING_NAME);
+}
+
+bool ctf_is_name_free(const struct ctf_field *earlier, u32 count,
+		      const char *name)
+{
+	return !is_reserved(name) && !sibling_fault(earlier, count, name);
+}
+
+static const char *name_fault(const struct scope *scope)
+{
+	const struct ctf_field *siblings = scope->parent->fields;
+	const char *name = scope->field->name;
+
+	if (!name || !*name)
+		return "name is empty";
+	if (!scope->outer && is_reserved(name))
+		return "name is reserved";
+	return sibling_fault(siblings, scope->field - siblings, name);
 }
 
 static const char *type_fault(struct inspection *inspection,
@@ -401,6 +422,10 @@ bool ctf_is_valid(const struct ctf_type *payload, struct ctf_fault *fault)
 	if (fault->reason)
 		return false;
 
+	if (!ctf_can_follow_layout(payload)) {
+		fault->reason = "arrays of odd bits nest too deeply";
+		return false;
+	}
 	fault->field = ctf_find_order_clash(payload);
 	if (fault->field)
 		fault->reason = "byte order changes inside a byte";

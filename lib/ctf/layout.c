@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Sequences, variants and optionals make a field's position depend on the values before
- * it. The walk below therefore follows a set of positions within a byte, as a
- * mask: bit n means that n bits of the byte may be taken. There is one mask
+ * Sequences, variants and optionals make a field's position depend on the values
+ * before it. The walk below therefore follows a set of positions within a byte,
+ * as a mask: bit n means that n bits of the byte may be taken. There is one mask
  * for each byte order that the taken bits may have.
  */
 #include "lib/ctf/layout.h"
@@ -10,7 +10,11 @@
 #define ON_BOUNDARY 1U
 #define BIG_ENDIAN_SHIFT BITS_PER_BYTE
 
+/* Nested arrays of odd bits multiply the work. Any real payload needs far less. */
+#define MAX_STEPS (1U << 20)
+
 struct walk {
+	u32 steps;
 	const char *field;
 	const char *clash;
 };
@@ -187,6 +191,9 @@ static unsigned int after(struct walk *walk, unsigned int from,
 	unsigned int to = 0;
 	u32 i;
 
+	if (++walk->steps > MAX_STEPS)
+		return from;
+
 	from = after_padding(from, ctf_align(type));
 	switch (type->kind) {
 	case CTF_STRING:
@@ -210,6 +217,14 @@ static unsigned int after(struct walk *walk, unsigned int from,
 	default:
 		return after_number(walk, from, type);
 	}
+}
+
+bool ctf_can_follow_layout(const struct ctf_type *payload)
+{
+	struct walk walk = {};
+
+	after(&walk, ON_BOUNDARY, payload);
+	return walk.steps <= MAX_STEPS;
 }
 
 const char *ctf_find_order_clash(const struct ctf_type *payload)

@@ -63,6 +63,9 @@ bool ctf_is_selector(const struct ctf_type *parent,
 /* The boundary on which a value of @type starts, in bits. */
 unsigned int ctf_align(const struct ctf_type *type);
 
+/* The two below are right, and quick, only for a payload that passes this. */
+bool ctf_can_follow_layout(const struct ctf_type *payload);
+
 /* The name of a field that may share a byte with the other order, or NULL. */
 const char *ctf_find_order_clash(const struct ctf_type *payload);
 

@@ -71,9 +71,7 @@ const struct ctf_type *list_element(const struct ctf_type *list);
 
 static inline bool is_text(const struct ctf_type *type)
 {
-	return type->kind == CTF_STRING ||
-	       (ctf_is_repeated(type) && type->element->kind == CTF_INTEGER &&
-		type->element->is_text);
+	return type->kind == CTF_STRING || ctf_is_text(type);
 }
 
 static inline bool has_selector(const struct ctf_type *type)

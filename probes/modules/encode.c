@@ -127,7 +127,7 @@ static u64 length_of(const struct encoder *encoder, const struct ctf_type *type)
 {
 	u64 length = type->count;
 
-	if (type->kind != CTF_ARRAY && type->selector)
+	if (!ctf_has_fixed_length(type))
 		selector_of(encoder, type, &length);
 	return length;
 }
@@ -316,8 +316,7 @@ static bool put_elements(struct encoder *encoder, const struct ctf_type *type,
 	u64 length = length_of(encoder, type);
 
 	align(encoder, type);
-	if (value->kind == __KTRAIL_TEXT && !is_blob &&
-	    type->element->kind == CTF_INTEGER && type->element->is_text)
+	if (value->kind == __KTRAIL_TEXT && ctf_is_text(type))
 		return put_padded_text(encoder, value, length);
 
 	if (value->kind < __KTRAIL_ARRAY ||

@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* From a kernel layout and the names table to CTF fields and a packing plan. */
-#include <linux/ctype.h>
 #include <linux/slab.h>
 
+#include "lib/ctf/check.h"
+#include "lib/ctf/output.h"
 #include "probes/tracepoints/labels.h"
 #include "probes/tracepoints/names.h"
 #include "probes/tracepoints/shape.h"
@@ -42,12 +43,8 @@ static const struct ctf_type string_type = CTF_TEXT;
 
 static bool is_taken(const struct builder *builder, const char *name)
 {
-	u32 i;
-
-	for (i = 0; i < builder->event->event.payload.count; i++)
-		if (!strcmp(builder->fields[i].name, name))
-			return true;
-	return false;
+	return !ctf_is_name_free(builder->fields,
+				 builder->event->event.payload.count, name);
 }
 
 /* Adds a field, named as nearly as a new C identifier allows. */
@@ -62,7 +59,7 @@ static const char *add_field(struct builder *builder, const char *prefix,
 	length = scnprintf(identifier, sizeof(identifier), "%s%.*s%s", prefix,
 			   FIELD_NAME_MAX, name, suffix);
 	for (i = 0; i < length; i++)
-		if (!isascii(identifier[i]) || !isalnum(identifier[i]))
+		if (!ctf_identifier_char(&identifier[i]))
 			identifier[i] = '_';
 	for (i = 2; is_taken(builder, identifier); i++)
 		snprintf(identifier + length, sizeof(identifier) - length,

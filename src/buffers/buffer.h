@@ -10,7 +10,7 @@
 #include <ktrail/later.h>
 
 #include "lib/ring/ring.h"
-#include "src/buffers/region.h"
+#include "src/region.h"
 
 /**
  * struct buffer - a ring and the way to its reader

@@ -13,6 +13,8 @@
 #include <ktrail/abi.h>
 #include <ktrail/clear_text.h>
 
+#include "lib/ctf/check.h"
+#include "lib/ctf/output.h"
 #include "src/contexts/perf.h"
 #include "src/contexts/stacks.h"
 #include "src/contexts/values.h"
@@ -133,16 +135,12 @@ static void add_field(struct context_set *set, const char *name,
 /* Only a counter's name, which the user chooses, can be in the way. */
 static bool is_name_taken(const struct context_set *set, const char *name)
 {
-	u32 i;
-
-	for (i = 0; i < set->type.count; i++) {
-		if (strcmp(set->type.fields[i].name, name))
-			continue;
-		pr_notice_ratelimited(
-			"a channel cannot have two contexts named %s\n", name);
-		return true;
-	}
-	return false;
+	if (ctf_is_name_free(set->type.fields, set->type.count, name))
+		return false;
+	pr_notice_ratelimited(
+		"a channel's context cannot be named %s: that clashes with another name\n",
+		name);
+	return true;
 }
 
 static s16 *fixed_offset_of(struct context_set *set, unsigned int kind)
@@ -214,8 +212,7 @@ static char *to_identifier(const char *text)
 	char *at;
 
 	for (at = name; at && *at; at++) {
-		/* The kernel's isalnum() knows Latin-1. */
-		if (!isascii(*at) || !isalnum(*at))
+		if (!ctf_identifier_char(at))
 			*at = '_';
 	}
 	return name;

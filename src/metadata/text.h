@@ -9,7 +9,7 @@
 #include <linux/uuid.h>
 
 #include "lib/ctf/output.h"
-#include "src/buffers/region.h"
+#include "src/region.h"
 
 /**
  * struct text - committed bytes, and a draft after them

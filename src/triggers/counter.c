@@ -6,7 +6,7 @@
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "src/buffers/region.h"
+#include "src/region.h"
 #include "src/request.h"
 
 #define MAX_SLOTS (1U << 24)

@@ -73,7 +73,7 @@ def test_each_context_alone(guest):
         assert found["preemptible"] == counts_preemption(guest)
         assert found["clock"] and found["callstack_kernel"] and found["callstack_user"]
 
-    assert "a channel cannot have two contexts named tid" in guest.dmesg()
+    assert "a channel's context cannot be named tid" in guest.dmesg()
     assert "at most 32 perf counters" in guest.dmesg()
 
 

@@ -247,6 +247,22 @@ static void test_depth(void)
 	ACCEPTS({ "x", chain[14] });
 	REFUSES("x", "16 deep", { "x", chain[15] });
 	REFUSES("x", "16 deep", { "x", cycle });
+
+	chain[0] = (struct ctf_type)CTF_UINT(1);
+	for (size_t i = 1; i < ARRAY_SIZE(chain); i++)
+		chain[i].count = 15;
+	ACCEPTS({ "x", chain[4] });
+	REFUSES("(payload)", "odd bits", { "x", chain[14] });
+}
+
+static void test_free_names(void)
+{
+	const struct ctf_field earlier[] = { { "_buf_length", CTF_UINT(8) } };
+
+	CHECK(ctf_is_name_free(earlier, 1, "buf"));
+	CHECK(!ctf_is_name_free(earlier, 1, "_buf_length"));
+	CHECK(!ctf_is_name_free(earlier, 1, "buf_length"));
+	CHECK(!ctf_is_name_free(earlier, 0, "_padding"));
 }
 
 static void test_layout(void)
@@ -277,6 +293,7 @@ int main(void)
 	test_clock_names();
 	test_byte_order();
 	test_depth();
+	test_free_names();
 	test_layout();
 	return 0;
 }

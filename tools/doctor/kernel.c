@@ -1,8 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /* What the running kernel offers, and what it allows. */
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
+
+#include <ktrail/version.h>
 
 #include "tools/catalogue.h"
 #include "tools/doctor/ask.h"
@@ -127,8 +128,15 @@ static bool is_trusted(const char *signer)
 	return strstr(ask_file("/proc/keys"), text_of(" %s: ", signer));
 }
 
+/* The signature belongs inside a compressed module, where sign-file cannot put it. */
 static const char *how_to_sign(const char *file)
 {
+	const char *suffix = strrchr(file, '.');
+
+	if (suffix && strcmp(suffix, ".ko"))
+		return text_of(
+			"sudo dkms build --force ktrail/%s && sudo dkms install --force ktrail/%s  # with its key enrolled",
+			KTRAIL_VERSION, KTRAIL_VERSION);
 	return text_of(
 		"sudo /lib/modules/%s/build/scripts/sign-file sha256 MOK.priv MOK.der %s  # with a key that is enrolled",
 		kernel_release(), file);

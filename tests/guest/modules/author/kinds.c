@@ -108,12 +108,12 @@ static const struct ctf_field no_fields[] = {};
 
 enum { NUMBERS, VARINTS, LISTS, NESTED, ODD, EMPTY, NR_EVENTS };
 static struct ktrail_module_event events[NR_EVENTS] = {
-	KTRAIL_EVENT("author_numbers", number_fields, CTF_ATTRIBUTES(notes)),
-	KTRAIL_EVENT("author_varints", varint_fields),
-	KTRAIL_EVENT("author_lists", list_fields),
-	KTRAIL_EVENT("author_nested", nested_fields),
-	KTRAIL_EVENT("author_\"odd\" \\ {name}", odd_fields),
-	KTRAIL_EVENT("author_empty", no_fields),
+	KTRAIL_EVENT_INIT("author_numbers", number_fields, CTF_ATTRIBUTES(notes)),
+	KTRAIL_EVENT_INIT("author_varints", varint_fields),
+	KTRAIL_EVENT_INIT("author_lists", list_fields),
+	KTRAIL_EVENT_INIT("author_nested", nested_fields),
+	KTRAIL_EVENT_INIT("author_\"odd\" \\ {name}", odd_fields),
+	KTRAIL_EVENT_INIT("author_empty", no_fields),
 };
 
 static noinline void emit_numbers(void)

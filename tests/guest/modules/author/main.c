@@ -14,7 +14,7 @@ MODULE_PARM_DESC(forgetful, "Leaves author_count registered");
 
 static struct ctf_field count_fields[] = { { "count", CTF_UINT(8) } };
 static struct ktrail_module_event count_event =
-	KTRAIL_EVENT("author_count", count_fields);
+	KTRAIL_EVENT_INIT("author_count", count_fields);
 
 /* Counts how often its argument was evaluated. */
 static int emit_count(void)
@@ -30,7 +30,7 @@ static const struct ctf_field slow_fields[] = {
 	{ "bytes", CTF_ARRAY_OF(&byte, 1) },
 };
 static struct ktrail_module_event slow_event =
-	KTRAIL_EVENT("author_slow", slow_fields);
+	KTRAIL_EVENT_INIT("author_slow", slow_fields);
 static bool has_begun, has_ended;
 
 static void give_slowly(struct ktrail_element *element, const void *data,

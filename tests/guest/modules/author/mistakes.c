@@ -48,7 +48,7 @@ static const struct ctf_field fields[NR_FIELDS] = {
 };
 
 static struct ktrail_module_event event =
-	KTRAIL_EVENT("author_mistakes", fields);
+	KTRAIL_EVENT_INIT("author_mistakes", fields);
 
 static char long_text[PAYLOAD_MAX + 1];
 static struct ktrail_value v[NR_FIELDS];

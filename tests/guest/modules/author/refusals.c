@@ -39,7 +39,7 @@ static struct ctf_field fields[3] = {
 };
 /* clang-format on */
 
-static struct ktrail_module_event event = KTRAIL_EVENT(NULL, fields);
+static struct ktrail_module_event event = KTRAIL_EVENT_INIT(NULL, fields);
 
 static bool gives(const char *name, int expected)
 {

@@ -16,7 +16,8 @@ static const struct ctf_field fields[] = {
 	{ "is_nested", CTF_UINT(8) },
 };
 
-static struct ktrail_module_event event = KTRAIL_EVENT("crashing_step", fields);
+static struct ktrail_module_event event =
+	KTRAIL_EVENT_INIT("crashing_step", fields);
 
 static struct task_struct *victim;
 static u32 next_number;

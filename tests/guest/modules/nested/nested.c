@@ -35,9 +35,9 @@ static const struct ctf_field oversized_fields[] = {
 };
 
 static struct ktrail_module_event step_event =
-	KTRAIL_EVENT("nested_step", step_fields);
+	KTRAIL_EVENT_INIT("nested_step", step_fields);
 static struct ktrail_module_event oversized_event =
-	KTRAIL_EVENT("nested_oversized", oversized_fields);
+	KTRAIL_EVENT_INIT("nested_oversized", oversized_fields);
 
 static struct ktrail_event in_place_event = {
 	.name = "nested_step",

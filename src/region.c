@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "src/buffers/region.h"
+#include "src/region.h"
 
 #include <linux/crc32.h>
 #include <linux/io.h>
