@@ -3,6 +3,7 @@
 
 import bisect
 import collections
+import itertools
 import re
 import socket
 import statistics
@@ -14,7 +15,7 @@ from bench.cases import CASES, STEPS
 from bench.tracers import DRIVERS, boot
 
 KERNEL_START = 1 << 63
-LOG_BYTES = 30_000_000
+LOG_BYTES = 15_000_000
 
 
 def log_instructions(folder):
@@ -31,6 +32,17 @@ def log_instructions(folder):
     return [int(address, 16) for address in re.findall(r"\[\w+/(\w+)/", log.read_text())]
 
 
+def split_into_steps(addresses):
+    """Cut at one of the program's instructions that each step runs once."""
+    in_program = collections.Counter(address for address in addresses if address < KERNEL_START)
+    calls = sum(a < KERNEL_START <= b for a, b in itertools.pairwise(addresses))
+    # A step has at most four calls. What runs only between batches is far rarer.
+    once = statistics.mode(count for count in in_program.values() if count > calls / 5)
+    mark = next(address for address, count in in_program.items() if count == once)
+    cuts = [i for i, address in enumerate(addresses) if address == mark]
+    return [addresses[a:b] for a, b in itertools.pairwise(cuts)]
+
+
 def profile_step(machine, folder, case):
     """The kernel's instructions in the median step, by function."""
     lines = machine.run(f"""
@@ -42,11 +54,7 @@ def profile_step(machine, folder, case):
     machine.run("kill $(pidof workload)")
 
     symbols = [(int(line[:16], 16), line.split()[2]) for line in lines.splitlines()]
-    in_program = collections.Counter(address for address in addresses if address < KERNEL_START)
-    once_a_step = statistics.mode(count for count in in_program.values() if count > 10)
-    mark = next(address for address, count in in_program.items() if count == once_a_step)
-    marks = [i for i, address in enumerate(addresses) if address == mark]
-    steps = sorted((addresses[a:b] for a, b in zip(marks, marks[1:], strict=False)), key=len)
+    steps = sorted(split_into_steps(addresses), key=len)
     return collections.Counter(
         symbols[bisect.bisect(symbols, (address + 1,)) - 1][1]
         for address in steps[len(steps) // 2]
