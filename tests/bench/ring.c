@@ -14,7 +14,7 @@
 #include "lib/ring/writer.h"
 #include "tests/bench/now.h"
 
-#define EVENTS 2000000
+#define EVENTS 500000
 #define MAX_THREADS 2
 
 static const struct ring_config config = {
@@ -73,6 +73,24 @@ static void *write_bare(void *memory)
 	return NULL;
 }
 
+/* Left to itself, the scheduler may keep a short run's threads on one CPU. */
+static pthread_t start_writer(void *(*write)(void *), void *memory, int nth)
+{
+	pthread_attr_t attributes;
+	pthread_t thread;
+	cpu_set_t cpus;
+
+	sched_getaffinity(0, sizeof(cpus), &cpus);
+	for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+		if (CPU_ISSET(cpu, &cpus) && nth--)
+			CPU_CLR(cpu, &cpus);
+	if (pthread_attr_init(&attributes) ||
+	    pthread_attr_setaffinity_np(&attributes, sizeof(cpus), &cpus) ||
+	    pthread_create(&thread, &attributes, write, memory))
+		errx(1, "cannot start a thread on a CPU of its own");
+	return thread;
+}
+
 int main(int argc, char **argv)
 {
 	size_t bytes = ring_memory_size(&config);
@@ -96,11 +114,9 @@ int main(int argc, char **argv)
 	}
 	began = now();
 	for (int i = 0; i < count; i++)
-		if (pthread_create(&threads[i], NULL,
-				   strcmp(argv[1], "bare") ? write_ring :
-							     write_bare,
-				   memory[i]))
-			errx(1, "cannot start a thread");
+		threads[i] = start_writer(strcmp(argv[1], "bare") ? write_ring :
+								    write_bare,
+					  memory[i], i);
 	for (int i = 0; i < count; i++)
 		pthread_join(threads[i], NULL);
 	printf("%f\n", (double)(now() - began) / EVENTS);

@@ -4,8 +4,9 @@
 from harness import build
 from harness.host import BUILD, ROOT, run
 
+KINDS = {"ring": "The ring in user space", "bare": "Only a clock read and memcpy"}
 SIZES = [8, 32, 64, 256, 1024]
-RUNS = 5
+RUNS = 9
 
 
 def measure(_linux, _tracer):
@@ -16,8 +17,8 @@ def measure(_linux, _tracer):
         """Whatever else the host does can only add time."""
         return min(float(run(program, *arguments)) for _ in range(RUNS))
 
-    for size in SIZES:
-        row, alone = f"{size} bytes", best("ring", size, 1)
-        yield "Nanoseconds per event in user space: the ring", row, alone
-        yield "Nanoseconds per event in user space: clock and memcpy", row, best("bare", size, 1)
-        yield "Throughput of two writers, against one", row, 2 * alone / best("ring", size, 2)
+    for kind, title in KINDS.items():
+        for size in SIZES:
+            row, alone = f"{size} bytes", best(kind, size, 1)
+            yield f"{title}: nanoseconds per event", row, alone
+            yield f"{title}: two writers against one", row, 2 * alone / best(kind, size, 2)
