@@ -225,7 +225,7 @@ def test_contexts_describe_the_traced_site(guest):
     assert len(calls) == 3
     for event in calls:
         assert event.context["preemptible"] == can_preempt
-        assert "do_syscall_64" in callers(event)
+        assert "entry_SYSCALL_64_after_hwframe" in callers(event)
         assert "[ktrail]" not in {find(address)[1] for address in event.context["callstack_kernel"]}
     assert not any(b"STALE" in file.read_bytes() for file in trace.path.rglob("channel0_*"))
 
