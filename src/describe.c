@@ -53,7 +53,7 @@ static void spell_number(struct reply *reply, const struct ctf_type *type)
 		add(reply, "%cleb128", sign);
 	else
 		add(reply, "%c%u", sign, type->bits);
-	if (type->order == CTF_BIG_ENDIAN)
+	if (type->order == CTF_BIG_ENDIAN && type->bits != BITS_PER_BYTE)
 		add(reply, " big-endian");
 	if (type->base == 16)
 		add(reply, " hex");
