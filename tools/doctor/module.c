@@ -66,9 +66,19 @@ struct finding check_module(void)
 {
 	const char *file = ask_command("modinfo -F filename ktrail");
 	char *built_for = ask_command("modinfo -F vermagic ktrail");
+	const char *builtin =
+		text_of(MODULES "%s/modules.builtin", kernel_release());
 
 	if (!*file)
 		return explain_absence();
+
+	/* depmod then writes an empty index, which only modprobe puts up with. */
+	if (!exists(builtin))
+		return FINDING(
+			FAULT,
+			text_of("%s is missing, so the session daemon cannot load any module",
+				builtin),
+			text_of("sudo touch %s && sudo depmod", builtin));
 
 	if (is_module_loaded()) {
 		if (strcmp(ask_file("/sys/module/ktrail/srcversion"),
