@@ -1,8 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""ktrail doctor. Each fault is caused, and where a guest can, mended as the doctor says.
-
-A missing kernel option needs another kernel: see test_other_kernels.py.
-"""
+"""ktrail doctor. Each fault is caused, and where a guest can, mended as the doctor says."""
 
 import collections
 import functools
