@@ -16,6 +16,13 @@ TWO_NODES = [
     *("-object", "memory-backend-ram,id=m1,size=512M", "-numa", "node,cpus=2-3,memdev=m1"),
 ]
 
+# On each node. MemFree leaves out the megabytes that the CPUs keep on lists of their own.
+FREE_KIB = """
+/^Node/ { node = $2 + 0 }
+/pages free|count:/ { kib[node] += 4 * $NF }
+END { print kib[0], kib[1] }
+"""
+
 
 @pytest.fixture
 def late_streams(kernel):
@@ -31,7 +38,7 @@ def test_cpus_that_are_offline_at_the_start(late_streams, boot):
         logger_channel(size=8 << 20),
         f"""{SWITCH}
         rings() {{ grep region_alloc /proc/vmallocinfo | awk '$2 > 2^25' | wc -l; }}
-        free() {{ awk '/MemFree/ {{ print $4 }}' /sys/devices/system/node/node[01]/meminfo; }}
+        free() {{ echo 1 >/proc/sys/vm/stat_refresh; awk '{FREE_KIB}' /proc/zoneinfo; }}
         rings; free; cpu 2 1; rings; free
         exec >&2
         taskset -c 2 numbered 100 0 first

@@ -32,9 +32,11 @@ lttng create streaming
 lttng start
 """
 
+# lttng 2.13 remembers the current session's name only up to a space.
 NOT_RECORDING = f"""
 for name in 'stopped é' cleared destroyed; do
-    lttng create "$name"; {logger_channel()}; lttng start
+    lttng create "$name"; lttng enable-channel -k c -s "$name" --subbuf-size=4096
+    lttng enable-event -k lttng_logger -c c -s "$name"; lttng start "$name"
 done
 numbered 5 0 early
 lttng stop 'stopped é'; lttng stop cleared; lttng clear cleared; lttng destroy destroyed

@@ -119,8 +119,14 @@ def test_the_log_names_the_field_that_no_event_has(guest):
     ]
 
 
+def all_of(operands):
+    """A balanced tree, since lttng-tools 2.16 refuses a deep one."""
+    half = len(operands) // 2
+    return f"({all_of(operands[:half])} && {all_of(operands[half:])})" if half else operands[0]
+
+
 def test_limits(guest, modules):
-    longest = rule(FIXTURE, "intfield" + " && 1" * 5456)
+    longest = rule(FIXTURE, all_of(["intfield", *["1"] * 5456]))
     too_deep = rule(FIXTURE, "1 | (" * 16 + "1" + ")" * 16)
     trace = guest.record(f"{longest}if {too_deep}then exit 1; fi", fire(3))
     assert values(trace, FIXTURE, "intfield") == [1, 2]
