@@ -81,6 +81,7 @@ def program_of(release, name):
     return f"echo 'exec {loader} {root}/usr/bin/{name} \"$@\"' >/tmp/new/{name}"
 
 
+@pytest.mark.slow
 def test_each_diagnosis(kernel, boot, tmp_path):
     if kernel.name != kernels.DEFAULT or tools.selected(kernel).name != tools.DEFAULT:
         pytest.skip("it starts from Debian 12's kernel and tools")
