@@ -22,7 +22,8 @@ static const struct ctf_field fields[] = {
 	{ "note", CTF_OPTIONAL_OF(&text, "yes") },
 };
 
-static struct ktrail_module_event event = KTRAIL_EVENT("described", fields);
+static struct ktrail_module_event event =
+	KTRAIL_EVENT_INIT("described", fields);
 
 static int __init described_init(void)
 {
