@@ -38,9 +38,7 @@ def test_routes_kernel_names_and_types(guest):
     assert events["inet_sock_set_state"][1]["skaddr"] == "u64 hex"
     assert events["net_dev_queue"][1]["network_header"] == "variant by network_header_type"
 
-    assert re.search(
-        r"^ {12}ttl +u8$", guest.run("ktrail events net_dev_queue"), re.MULTILINE
-    )
+    assert re.search(r"^ {12}ttl +u8$", guest.run("ktrail events net_dev_queue"), re.MULTILINE)
     assert "\n        TCP_LISTEN = 10\n" in guest.run("ktrail events -l inet_sock_set_state")
     assert guest.run("ktrail events --short tcp_probe tcp_probe") == "tcp_probe (run-time)\n"
 
