@@ -128,41 +128,4 @@ class Perf:
         return int(self.machine.run(script))
 
 
-class Bpftrace:
-    """It has no flight recorder, so its reader is held stopped until the end."""
-
-    def __init__(self, machine):
-        self.machine = machine
-
-    @staticmethod
-    def probe(case, trace_event, fields):
-        values = ["nsecs", *(f"args->{name}" for name in fields.split())]
-        values = [f"str({value})" if "filename" in value else value for value in values]
-        values += ["tid", "pid", "comm"] if case.has_contexts else []
-        formats = " ".join("%s" if re.search("comm|str", value) else "%lx" for value in values)
-        test = re.sub(r'comm == "(\w+)\*"', r'!strncmp(args->comm, "\1", 2)', case.filter)
-        test = f"/{test.replace('sig', 'args->sig')}/" if test else ""
-        action = f'printf("hit {formats}\\n", {", ".join(values)})'
-        return f"tracepoint:{trace_event} {test} {{ {action} }}"
-
-    def start(self, case):
-        probes = map(self.probe, [case] * 2, case.trace_events, [case.fields, "ret"])
-        self.machine.run(f"""
-            : >hits
-            BPFTRACE_PERF_RB_PAGES=1024 bpftrace -e '{" ".join(probes)}' >hits &
-            echo $! >tracer
-            until [[ $(</proc/$!/wchan) = *poll* ]]; do sleep 1; done
-            kill -STOP $!
-        """)
-
-    def finish(self):
-        return int(
-            self.machine.run("""
-                kill -INT $(<tracer); kill -CONT $(<tracer)
-                tail -f --pid=$(<tracer) /dev/null
-                grep -c ^hit hits
-            """)
-        )
-
-
-DRIVERS = {OURS: Lttng, PEER: Lttng, "ftrace": Ftrace, "perf": Perf, "bpftrace": Bpftrace}
+DRIVERS = {OURS: Lttng, PEER: Lttng, "ftrace": Ftrace, "perf": Perf}
