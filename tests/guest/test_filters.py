@@ -59,8 +59,9 @@ def test_every_source_is_filtered(guest, modules):
     setup += rule("lseek", "fd == 3 && (offset & 1) && offset > 9000", "--syscall")
     setup += rule("lttng_logger", '$ctx.uid == 1234 && msg == "*kept*"')
     # The module is not there yet, and only one of its events has each set of fields.
-    setup += rule("sample_*", "number > 10")
-    setup += rule("sample_*", 'port == 8080 && label == "ab" && words[1] == 70000 && event == 42')
+    # The pattern keeps clear of the kernel's own sample_threshold.
+    setup += rule("sample_*n*", "number > 10")
+    setup += rule("sample_*n*", 'port == 8080 && label == "ab" && words[1] == 70000 && event == 42')
     trace = guest.record(
         setup,
         f"""
@@ -88,7 +89,7 @@ def test_every_source_is_filtered(guest, modules):
     assert values(trace, "lttng_logger", "msg") == ["is kept\n"]
     assert values(trace, "sample_number", "number") == [11, 12]
     assert values(trace, "sample_kinds", "text") == ["text"]
-    assert not trace.named("sample_symbols", "sample_unset")
+    assert not trace.named("sample_unset")
     assert not trace.discarded
 
     assert re.findall(r"no event that (.*)", guest.dmesg()) == [
@@ -126,7 +127,9 @@ def all_of(operands):
 
 
 def test_limits(guest, modules):
-    longest = rule(FIXTURE, all_of(["intfield", *["1"] * 5456]))
+    # The first is the most that lttng-tools 2.13 can send. 2.16 refuses that itself.
+    count = 5456 if guest.tools.version < (2, 16) else 2000
+    longest = rule(FIXTURE, all_of(["intfield", *["1"] * count]))
     too_deep = rule(FIXTURE, "1 | (" * 16 + "1" + ")" * 16)
     trace = guest.record(f"{longest}if {too_deep}then exit 1; fi", fire(3))
     assert values(trace, FIXTURE, "intfield") == [1, 2]
