@@ -114,9 +114,12 @@ def test_rules_change_while_the_session_runs(guest, modules):
 
 def test_the_log_names_the_field_that_no_event_has(guest):
     setup = rule("signal_*", "sig == 9 && comn == 1") + rule("sched_process_*", "child_tid == -5")
+    # Most of these events lack the first field too, but one has it.
+    setup += rule("sched_*", "child_tid == 1 && nosuch == 2")
     assert not guest.record(setup, "kill -URG $$; /bin/true").events
     assert re.findall(r"no event that .*", guest.dmesg()) == [
-        'no event that "signal_*" matches can pass its filter: comn: there is no such field'
+        'no event that "signal_*" matches can pass its filter: comn: there is no such field',
+        'no event that "sched_*" matches can pass its filter: nosuch: there is no such field',
     ]
 
 

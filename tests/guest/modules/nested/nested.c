@@ -120,7 +120,8 @@ static void take_interrupt(void)
 		cpu_relax();
 }
 
-static void record_oversized(void)
+/* Kept out of the init section, whose branches Linux 5.10 does not patch. */
+static noinline void record_oversized(void)
 {
 	static const u8 zeros[OVERSIZED];
 
