@@ -34,28 +34,19 @@ const struct ctf_field *ctf_find_field(const struct ctf_type *parent, u32 count,
 }
 
 /* A struct within @type has selectors of its own, and so is not searched. */
-static bool depends_on(const struct ctf_type *type, const char *name)
+bool ctf_depends_on(const struct ctf_type *type, const char *name)
 {
 	u32 i;
 
-	switch (type->kind) {
-	case CTF_ARRAY:
-		return depends_on(type->element, name);
-	case CTF_SEQUENCE:
-	case CTF_OPTIONAL:
-		return !strcmp(type->selector, name) ||
-		       depends_on(type->element, name);
-	case CTF_BLOB:
-		return type->selector && !strcmp(type->selector, name);
-	case CTF_VARIANT:
-		for (i = 0; i < type->count; i++) {
-			if (depends_on(&type->fields[i].type, name))
-				return true;
-		}
-		return !strcmp(type->selector, name);
-	default:
-		return false;
+	if (ctf_has_selector(type) && (!name || !strcmp(type->selector, name)))
+		return true;
+	if (ctf_has_element(type))
+		return ctf_depends_on(type->element, name);
+	for (i = 0; type->kind == CTF_VARIANT && i < type->count; i++) {
+		if (ctf_depends_on(&type->fields[i].type, name))
+			return true;
 	}
+	return false;
 }
 
 bool ctf_is_selector(const struct ctf_type *parent,
@@ -65,7 +56,7 @@ bool ctf_is_selector(const struct ctf_type *parent,
 
 	while (parent->kind == CTF_STRUCT &&
 	       ++later < parent->fields + parent->count) {
-		if (depends_on(&later->type, field->name))
+		if (ctf_depends_on(&later->type, field->name))
 			return true;
 	}
 	return false;

@@ -22,6 +22,13 @@ static inline bool ctf_has_element(const struct ctf_type *type)
 	return ctf_is_repeated(type) || type->kind == CTF_OPTIONAL;
 }
 
+static inline bool ctf_has_selector(const struct ctf_type *type)
+{
+	return type->kind == CTF_SEQUENCE || type->kind == CTF_VARIANT ||
+	       type->kind == CTF_OPTIONAL ||
+	       (type->kind == CTF_BLOB && type->selector);
+}
+
 /* @type is an array, a sequence or a blob. */
 static inline bool ctf_has_fixed_length(const struct ctf_type *type)
 {
@@ -55,6 +62,9 @@ static inline bool ctf_is_big_endian(const struct ctf_type *type)
 /* Among the first @count fields of @parent. NULL if it is not there. */
 const struct ctf_field *ctf_find_field(const struct ctf_type *parent, u32 count,
 				       const char *name);
+
+/* Does a member of @type depend on its sibling @name? NULL stands for any. */
+bool ctf_depends_on(const struct ctf_type *type, const char *name);
 
 /* Does a later member of @parent depend on the value of @field? */
 bool ctf_is_selector(const struct ctf_type *parent,

@@ -86,7 +86,7 @@ bool operand_find(const struct operand *operand, const u64 *subscripts,
 	ctf_reader_init(reader, hit->payload, hit->size);
 	if (!plan_follow(operand->plan, subscripts, reader, length))
 		return false;
-	if (!has_selector(operand->type))
+	if (!ctf_has_selector(operand->type))
 		*length = operand->type->count;
 	return true;
 }

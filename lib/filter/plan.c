@@ -56,7 +56,7 @@ static u64 fixed_size(const struct ctf_type *type)
 	u64 size = 0;
 	u32 i;
 
-	if (has_selector(type) || type->kind == CTF_STRING ||
+	if (ctf_has_selector(type) || type->kind == CTF_STRING ||
 	    type->kind == CTF_VARINT)
 		return VARIABLE;
 	if (is_list(type))
@@ -148,29 +148,13 @@ static u8 selector_slot(struct planner *planner, const struct ctf_type *type)
 	return 0;
 }
 
-/* Does a member of @type depend on its sibling @name? NULL stands for any. */
-static bool depends_on(const struct ctf_type *type, const char *name)
-{
-	u32 i;
-
-	if (has_selector(type) && (!name || !strcmp(type->selector, name)))
-		return true;
-	if (ctf_is_repeated(type) || type->kind == CTF_OPTIONAL)
-		return depends_on(type->element, name);
-	for (i = 0; type->kind == CTF_VARIANT && i < type->count; i++) {
-		if (depends_on(&type->fields[i].type, name))
-			return true;
-	}
-	return false;
-}
-
 /* The last member after @member and before @end that depends on @name. */
 static const struct ctf_field *last_user(const struct ctf_field *member,
 					 const struct ctf_field *end,
 					 const char *name)
 {
 	while (--end > member) {
-		if (depends_on(&end->type, name))
+		if (ctf_depends_on(&end->type, name))
 			return end;
 	}
 	return NULL;
@@ -226,7 +210,7 @@ static void pass_members(struct planner *planner, const struct ctf_type *parent,
 static void count_elements(struct planner *planner, const struct ctf_type *list)
 {
 	align_for(planner, list);
-	if (has_selector(list))
+	if (ctf_has_selector(list))
 		add(planner, STEP_COUNT_LOADED, selector_slot(planner, list));
 	else
 		add(planner, STEP_COUNT, 0)->amount = list->count;
@@ -351,7 +335,7 @@ static const struct ctf_type *enter_element(struct planner *planner,
 {
 	count_elements(planner, list);
 	add(planner, STEP_SUBSCRIPT, 0)->amount =
-		has_selector(list) ? U64_MAX : list->count;
+		ctf_has_selector(list) ? U64_MAX : list->count;
 	pass_elements(planner, list);
 	return list_element(list);
 }
@@ -387,7 +371,7 @@ static int enter(struct planner *planner, const char *name,
 	}
 
 	align_for(planner, type);
-	if (is_list(type) && has_selector(type))
+	if (is_list(type) && ctf_has_selector(type))
 		count_elements(planner, type);
 	add(planner, STEP_ARRIVE, 0);
 	*reached = type;

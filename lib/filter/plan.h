@@ -74,13 +74,6 @@ static inline bool is_text(const struct ctf_type *type)
 	return type->kind == CTF_STRING || ctf_is_text(type);
 }
 
-static inline bool has_selector(const struct ctf_type *type)
-{
-	return type->kind == CTF_SEQUENCE || type->kind == CTF_VARIANT ||
-	       type->kind == CTF_OPTIONAL ||
-	       (type->kind == CTF_BLOB && type->selector);
-}
-
 /*
  * The plan for the field that @name designates, whatever its subscripts, and
  * that field's @type. Returns as filter_bind() does. kvfree() frees the plan.
