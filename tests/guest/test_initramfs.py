@@ -62,7 +62,7 @@ def test_the_trace_starts_before_the_root_is_mounted(kernel):
         "ktrail.boot=module_load,sched_process_exec ktrail.boot_syscalls=mount"
     )
     console = run(
-        *qemu.QEMU,
+        *qemu.command(kernel),
         *qemu.accelerator(kernel),
         *("-m", 512, "-serial", "stdio", "-kernel", kernel.image, "-append", cmdline),
         *("-initrd", make_initramfs(kernel, folder)),

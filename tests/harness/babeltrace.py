@@ -2,23 +2,17 @@
 """The two releases of babeltrace2 that read traces on the host.
 
 Debian 12 has 2.0, which knows CTF 1.8 only. Debian 13's 2.1 reads CTF 2 as well. Its bindings
-need Debian 13's Python, so that is what runs the tests. Both are unpacked in the cache, and
-started through their own dynamic loader, which takes no privilege.
+need Debian 13's Python, so that is what runs the tests.
 """
 
-from harness import debian
+from harness import debian13
 from harness.host import cached, progress
 
-SUITE = "trixie"
 PACKAGES = ["babeltrace2", "python3-bt2", "python3-pytest"]
-
-# Python finds its library from argv[0], and takes that for sys.executable.
-LAUNCHER = """#!/bin/sh
-root=${{0%/usr/launch/*}}
-lib=$root/usr/lib/x86_64-linux-gnu
-export BABELTRACE_PLUGIN_PATH="$lib/babeltrace2/plugins" LIBBABELTRACE2_DISABLE_PYTHON_PLUGINS=1
-exec "$lib/ld-linux-x86-64.so.2" --library-path "$lib" --argv0 "$0" "$root/usr/bin/{name}" "$@"
-"""
+SETUP = (
+    'export BABELTRACE_PLUGIN_PATH="$lib/babeltrace2/plugins" '
+    "LIBBABELTRACE2_DISABLE_PYTHON_PLUGINS=1"
+)
 
 # Keeps 2.1's plugins, which the tests inherit from the launcher, from a program of the host.
 ON_HOST = ["env", "-u", "BABELTRACE_PLUGIN_PATH"]
@@ -26,13 +20,7 @@ ON_HOST = ["env", "-u", "BABELTRACE_PLUGIN_PATH"]
 
 def fetch(folder):
     progress("Fetching babeltrace2 2.1 and its Python from Debian 13 (once)")
-    with debian.archive(SUITE) as archive:
-        archive.unpack(archive.closure(PACKAGES), folder)
-    (folder / "usr/launch").mkdir()
-    for name in ("babeltrace2", "python3"):
-        launcher = folder / "usr/launch" / name
-        launcher.write_text(LAUNCHER.format(name=name))
-        launcher.chmod(0o755)
+    debian13.unpack(PACKAGES, ["babeltrace2", "python3"], SETUP, folder)
 
 
 def program(name, version):

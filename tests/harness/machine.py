@@ -44,7 +44,7 @@ class Machine:
 
         self.port, guest_port = socket.socketpair()
         command = [
-            *qemu.QEMU,
+            *qemu.command(kernel),
             *(qemu.TCG if "-icount" in qemu_args else qemu.accelerator(kernel)),
             *("-smp", cpus, "-m", memory, "-kernel", kernel.image),
             *("-initrd", qemu.initramfs(kernel, stage, folder)),

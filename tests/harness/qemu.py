@@ -8,12 +8,13 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness.host import CACHE, DIE_WITH_PARENT, ROOT, HarnessError, run
+from harness import debian13
+from harness.host import CACHE, DIE_WITH_PARENT, ROOT, HarnessError, cached, progress, run
+from harness.kernel import HOST
 
-QEMU = [
-    *DIE_WITH_PARENT,
-    *["qemu-system-x86_64", "-nodefaults", "-display", "none", "-nic", "none", "-no-reboot"],
-]
+PROGRAM = "qemu-system-x86_64"
+FIND_FIRMWARE = 'set -- -L "$root/usr/share/qemu" -L "$root/usr/share/seabios" "$@"'
+BARE = ["-nodefaults", "-display", "none", "-nic", "none", "-no-reboot"]
 KVM = ["-accel", "kvm", "-cpu", "host"]
 # Without rdrand, programs wait for entropy. The other two let the guest run KVM.
 TCG = ["-accel", "tcg", "-cpu", "qemu64,+rdrand,+svm,+npt"]
@@ -28,6 +29,21 @@ PROBE_TIMEOUT = 5
 DECOMPRESS = {".ko": "cat", ".gz": "zcat", ".xz": "xzcat", ".zst": "zstdcat"}
 
 
+def fetch(folder):
+    progress("Fetching QEMU from Debian 13 (once)")
+    debian13.unpack(["qemu-system-x86"], [PROGRAM], FIND_FIRMWARE, folder)
+
+
+def command(kernel):
+    """The words that start a bare machine for `kernel`.
+
+    Debian 12's QEMU 7.2 can keep its translation of code that another CPU has just changed. When
+    that is the breakpoint with which the kernel turns a tracepoint on or off, the guest hangs.
+    """
+    program = PROGRAM if kernel.name == HOST else cached("qemu", fetch) / "usr/launch" / PROGRAM
+    return [*DIE_WITH_PARENT, program, *BARE]
+
+
 @functools.cache
 def accelerator(kernel):
     """KVM if a kernel really boots with it, which /dev/kvm does not promise; else TCG."""
@@ -38,7 +54,7 @@ def accelerator(kernel):
     if verdict.exists() and verdict.read_text() == boot_id:
         return TCG
 
-    probe = [*QEMU, *KVM, "-m", "256", "-serial", "stdio", "-kernel", kernel.image]
+    probe = [*command(kernel), *KVM, "-m", "256", "-serial", "stdio", "-kernel", kernel.image]
     try:
         console = run(*probe, "-append", CMDLINE, stdin=subprocess.DEVNULL, timeout=PROBE_TIMEOUT)
     except (subprocess.TimeoutExpired, HarnessError):
