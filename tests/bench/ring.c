@@ -14,7 +14,7 @@
 #include "lib/ring/writer.h"
 #include "tests/bench/now.h"
 
-#define EVENTS 500000
+#define EVENTS 5000000
 #define MAX_THREADS 2
 
 static const struct ring_config config = {
