@@ -8,7 +8,7 @@ import subprocess
 from pathlib import Path
 
 from harness.host import BUILD, JOBS, ROOT, HarnessError, locked, progress, project_files, run
-from harness.kernel import HOST
+from harness.kernel import DEBUG, HOST
 
 MODULE_SOURCES = (
     "Kbuild",
@@ -23,6 +23,7 @@ MODULE_SOURCES = (
 )
 C_FLAGS = ["-std=gnu11", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{ROOT}"]
 SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
+INSTRUMENTS = ["UBSAN_SANITIZE=y", "GCOV_PROFILE=y"]
 
 
 def mirror(source, files, target):
@@ -58,7 +59,8 @@ def make(kernel, folder, *arguments, ignore=None):
     if kernel.name == HOST:
         # A kernel and a compiler that nobody has tested together may warn.
         return run("make", f"-j{JOBS}", *arguments, cwd=folder)
-    command = kernel.command("make", f"-j{JOBS}", "KCFLAGS=-Werror", *arguments, cwd=folder)
+    settings = ["KCFLAGS=-Werror", *(INSTRUMENTS if kernel.name == DEBUG else [])]
+    command = kernel.command("make", f"-j{JOBS}", *settings, *arguments, cwd=folder)
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     warnings = re.findall(r".*\b(?:warning|error):", done.stdout, re.IGNORECASE)
     if done.returncode == 0 and all(ignore and line.startswith(str(ignore)) for line in warnings):

@@ -7,13 +7,16 @@ import re
 import tempfile
 from pathlib import Path
 
-from harness import debian
+from harness import debian, debug_kernel
 from harness.host import CACHE, JOBS, ROOT, HarnessError, cached, progress, run
 
 DEFAULT = "6.1"
 
 # The host's own kernel and lttng-tools, which the demo boots where Debian's are out of reach.
 HOST = "host"
+
+# Built from Debian's source, with the kernel's own checks on.
+DEBUG = "debug"
 
 # Name: Debian release, and what follows "linux-image-" in its metapackage's name.
 KERNELS = {
@@ -135,8 +138,10 @@ def host_kernel():
 def get(name):
     if name == HOST:
         return host_kernel()
+    if name == DEBUG:
+        return Kernel(name, cached(f"kernels/{name}", debug_kernel.build))
     if name not in KERNELS:
-        raise HarnessError(f"no kernel is called {name}; there are {', '.join(KERNELS)}")
+        raise HarnessError(f"no kernel is called {name}; there are {', '.join([*KERNELS, DEBUG])}")
     root = cached(f"kernels/{name}", functools.partial(fetch_kernel, name))
     if KERNELS[name][0] == debian.HOST_SUITE:
         return Kernel(name, root)
