@@ -14,7 +14,7 @@ KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 INDEX_LIFETIME = 3600
 
 
-def sources(suite):
+def sources(suite, architecture="amd64"):
     """apt's source lines for `suite`, on the mirrors that the host uses."""
     listing = run(
         "apt-get", "indextargets", "--no-release-info", "--format", "$(RELEASE) $(REPO_URI)"
@@ -31,13 +31,13 @@ def sources(suite):
     lines = [f"{main} {suite}"]
     if suite == HOST_SUITE:
         lines += [f"{uri} {suite}-security" for uri in mirrors.get(f"{suite}-security", [])[:1]]
-    return "".join(f"deb [arch=amd64 signed-by={KEYRING}] {line} main\n" for line in lines)
+    return "".join(f"deb [arch={architecture} signed-by={KEYRING}] {line} main\n" for line in lines)
 
 
 class Archive:
     """One release of Debian, seen through an apt state in which nothing is installed."""
 
-    def __init__(self, state):
+    def __init__(self, state, architecture):
         settings = {
             "Dir::State": state,
             "Dir::State::Status": "/dev/null",
@@ -48,6 +48,8 @@ class Archive:
             "Dir::Etc::PreferencesParts": "/dev/null",
             "Acquire::Languages": "none",
             "Acquire::Retries": 3,
+            "APT::Architecture": architecture,
+            "APT::Architectures::": architecture,
             "APT::Default-Release": "",
             "APT::Install-Recommends": "false",
             "Debug::NoLocking": "true",
@@ -85,15 +87,15 @@ class Archive:
 
 
 @contextlib.contextmanager
-def archive(suite):
+def archive(suite, architecture="amd64"):
     """Give the Archive of `suite`, with a fresh index."""
-    state = CACHE / "apt" / suite
+    state = CACHE / "apt" / f"{suite}-{architecture}".removesuffix("-amd64")
     with locked(state):
         (state / "lists/partial").mkdir(parents=True, exist_ok=True)
-        opened = Archive(state)
+        opened = Archive(state, architecture)
         updated = state / "updated"
         if not updated.exists() or time.time() - updated.stat().st_mtime > INDEX_LIFETIME:
-            (state / "sources.list").write_text(sources(suite))
+            (state / "sources.list").write_text(sources(suite, architecture))
             opened.update()
             updated.touch()
         yield opened
