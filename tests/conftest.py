@@ -13,6 +13,9 @@ from harness.suite import totals_line
 
 UNIT_TIMEOUT = 600
 
+# A test with some of these markers runs on their kernels only.
+KERNEL_MARKERS = {"debug_kernel": kernels.DEBUG, "rt_kernel": "6.1-rt"}
+
 
 @pytest.fixture(scope="session")
 def kernel():
@@ -33,7 +36,7 @@ def shared_guests(new_guest):
     """The guests that tests have shared. Only the last can be alive."""
     guests = [new_guest()]
     yield guests
-    guests[-1].close()
+    guests[-1].__exit__(None)
 
 
 @contextlib.contextmanager
@@ -95,6 +98,13 @@ def pytest_collect_file(file_path, parent):
     if file_path.match("tests/unit/*_test.c"):
         return UnitSource.from_parent(parent, path=file_path)
     return None
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        names = [name for marker, name in KERNEL_MARKERS.items() if item.get_closest_marker(marker)]
+        if names and kernels.selected_name() not in names:
+            item.add_marker(pytest.mark.skip(f"it needs KERNEL={' or '.join(names)}"))
 
 
 def pytest_collection_finish(session):

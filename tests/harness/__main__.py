@@ -4,7 +4,7 @@
 import sys
 
 from bench import bench
-from harness import build, demo, kernel, suite
+from harness import build, coverage, demo, kernel, suite
 from harness.host import CACHE, HarnessError
 
 
@@ -14,6 +14,7 @@ def build_only():
 
 TARGETS = {
     "build": build_only,
+    "coverage": lambda: len(coverage.report()),
     "demo": demo.main,
     "bench": bench.main,
     "test": suite.test,

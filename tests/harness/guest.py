@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """A virtual machine with ktrail and lttng-tools in it."""
 
-from harness import build
+from harness import build, coverage, leaks
+from harness.kernel import DEBUG
 from harness.machine import TIMEOUT, Machine
 from harness.trace import Trace
 
@@ -37,6 +38,16 @@ class Guest(Machine):
     def __init__(self, kernel, folder, **options):
         super().__init__(kernel, build.ktrail(kernel), folder, **options)
         self.is_ready = False
+
+    def __exit__(self, failure, *_):
+        try:
+            if self.kernel.name == DEBUG and not self.closed:
+                leaked = leaks.find(self)
+                coverage.collect(self)
+                if leaked and not failure:
+                    self.fail(f"memory has leaked:\n{leaked}")
+        finally:
+            self.close()
 
     def run(self, script, check=True, timeout=TIMEOUT):
         self.is_ready = False

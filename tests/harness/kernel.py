@@ -150,6 +150,9 @@ def get(name):
     )
 
 
+def selected_name():
+    return os.environ.get("KERNEL") or DEFAULT
+
+
 def selected():
-    """The kernel that $KERNEL names."""
-    return get(os.environ.get("KERNEL") or DEFAULT)
+    return get(selected_name())

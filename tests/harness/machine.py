@@ -10,9 +10,12 @@ from pathlib import Path
 
 from harness import qemu, tools
 from harness.host import HarnessError
+from harness.kernel import DEBUG
 
 GUEST_SHARE = "/run/share"
 TIMEOUT = 300
+# How many times longer the debug kernel is given.
+DEBUG_PATIENCE = 3
 TAIL_LINES = 60
 
 KERNEL_TROUBLE = re.compile(
@@ -92,6 +95,7 @@ class Machine:
 
     def answer(self, what, timeout):
         """Wait for the job loop's next line."""
+        timeout *= DEBUG_PATIENCE if self.kernel.name == DEBUG else 1
         self.port.settimeout(timeout)
         line = b""
         while not line.endswith(b"\n"):

@@ -9,7 +9,7 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import babeltrace, kernel
+from harness import babeltrace, coverage, kernel
 from harness.host import BUILD, DIE_WITH_PARENT, progress
 
 NOT_SLOW = ["-m", "not slow"]
@@ -76,8 +76,10 @@ def test_kernel(name):
 
 
 def test_all():
+    coverage.forget()
     with ThreadPoolExecutor(KERNELS_AT_ONCE) as pool:
-        results = list(pool.map(test_kernel, kernel.KERNELS))
+        # The longest first.
+        results = list(pool.map(test_kernel, [kernel.DEBUG, *kernel.KERNELS]))
 
     row = "{:<12}{:<30}{:<13}{:>7}{:>8}{:>9}{:>9}  {}".format
     print()
@@ -88,6 +90,9 @@ def test_all():
         *cells, seconds = dataclasses.astuple(result)
         print(row(*cells, round(seconds), "FAILED" if result.failed else "ok"))
     failed = sum(result.failed for result in results)
+    if not selection():
+        print()
+        failed += len(coverage.report())
     passed = sum(result.passed for result in results)
     print(totals_line(passed, failed, sum(result.skipped for result in results)))
     return 1 if failed else 0
