@@ -6,7 +6,8 @@ import tempfile
 import time
 from pathlib import Path
 
-from bench.tracers import boot, count_messages
+from bench.tracers import boot
+from harness.babeltrace import count_messages
 from harness.host import ROOT, HarnessError, run
 
 TABLE = "Unpacking and compiling"

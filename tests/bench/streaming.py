@@ -1,7 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Sustained streaming through a default channel: the rate without loss, and the CPU time."""
 
-from bench.tracers import boot, count_messages
+from bench.tracers import boot
+from harness.babeltrace import count_messages
 from harness.guest import RELAY_PORTS
 from harness.host import HarnessError
 

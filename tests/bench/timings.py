@@ -2,7 +2,8 @@
 """How long the slower operations take, and the memory that a loaded tracer holds."""
 
 from bench.streaming import START_RELAY
-from bench.tracers import boot, count_messages
+from bench.tracers import boot
+from harness.babeltrace import count_messages
 from harness.host import HarnessError
 
 # Prints "TITLE: VALUE" on descriptor 3, and keeps all other output off it.

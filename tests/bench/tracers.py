@@ -5,14 +5,13 @@ start(case) begins to record. finish() stops, and returns how many events were r
 """
 
 import contextlib
-import re
 import shlex
 import struct
 import tempfile
 from pathlib import Path
 
-from harness import babeltrace, build, peer
-from harness.host import run
+from harness import build, peer
+from harness.babeltrace import count_messages
 from harness.machine import Machine
 
 OURS, PEER = "ktrail", "lttng-modules"
@@ -33,13 +32,6 @@ def boot(linux, tracer, counting=True, qemu_args=(), **options):
         Machine(linux, stage, Path(scratch), qemu_args=qemu_args, **options) as machine,
     ):
         yield machine
-
-
-def count_messages(trace):
-    """The events in an LTTng trace, and its reports of discarded ones."""
-    counts = run(*babeltrace.command(), trace, "-c", "sink.utils.counter", "-p", "step=+0")
-    kinds = ("Event", "Discarded event")
-    return [int(re.search(rf"(\d+) {kind} messages?", counts)[1]) for kind in kinds]
 
 
 def event_bytes(stream):

@@ -5,8 +5,10 @@ Debian 12 has 2.0, which knows CTF 1.8 only. Debian 13's 2.1 reads CTF 2 as well
 need Debian 13's Python, so that is what runs the tests.
 """
 
+import re
+
 from harness import debian13
-from harness.host import cached, progress
+from harness.host import cached, progress, run
 
 PACKAGES = ["babeltrace2", "python3-bt2", "python3-pytest"]
 SETUP = (
@@ -37,3 +39,10 @@ def command(version="2.1"):
 def python(version="2.1"):
     """The words that start a Python whose bt2 is that of babeltrace2 "2.0" or "2.1"."""
     return program("python3", version)
+
+
+def count_messages(trace):
+    """The events in a trace, and its reports of discarded ones. Far faster than a Trace."""
+    counts = run(*command(), trace, "-c", "sink.utils.counter", "-p", "step=+0")
+    kinds = ("Event", "Discarded event")
+    return [int(re.search(rf"(\d+) {kind} messages?", counts)[1]) for kind in kinds]

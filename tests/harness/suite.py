@@ -14,6 +14,7 @@ from harness.host import BUILD, DIE_WITH_PARENT, progress
 
 NOT_SLOW = ["-m", "not slow"]
 ON_OTHER_KERNELS = ["tests/guest", "-m", "not slow and not one_kernel"]
+LANES = {kernel.DEFAULT: [], kernel.DEBUG: ["tests/guest", *NOT_SLOW]}
 TOTALS = re.compile(r"(\d+) passed, (\d+) failed(?:, (\d+) skipped)?\n\Z")
 KERNELS_AT_ONCE = 2
 
@@ -52,7 +53,7 @@ class Result:
 
 def test_kernel(name):
     """Run all tests on the default kernel, or the guest tests on another, into a log."""
-    arguments = selection() or ([] if name == kernel.DEFAULT else ON_OTHER_KERNELS)
+    arguments = selection() or LANES.get(name, ON_OTHER_KERNELS)
     log = BUILD / name / "test.log"
     log.parent.mkdir(parents=True, exist_ok=True)
     progress(f"Testing on {name}; follow it in {log}")

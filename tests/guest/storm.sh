@@ -1,0 +1,121 @@
+#!/bin/bash
+# SPDX-License-Identifier: GPL-2.0
+# storm.sh SECONDS FOLDER SAMPLE_MODULE CONTEXT...
+#
+# Runs every kind of load and every change of session at once, in a guest that
+# has the module "storm". Prints "NAME ROUNDS" for each loop, then how many
+# numbered events there were.
+set -e -o pipefail
+seconds=$1 folder=$2 sample=$3
+shift 3
+contexts=("${@/#/--type=}")
+exec 3>&1 >&2
+
+channel() {
+	lttng enable-channel -k c --subbuf-size=64k "$@"
+}
+
+lttng create numbered --output="$folder/numbered"
+channel --num-subbuf=4
+lttng add-context -k -c c "${contexts[@]}"
+lttng enable-event -k -c c storm_step,lttng_logger
+
+lttng create everything --snapshot --output="$folder/everything"
+channel --num-subbuf=4
+lttng add-context -k -c c "${contexts[@]}"
+lttng enable-event -k -c c --all
+
+lttng create cleared --output="$folder/cleared"
+channel --num-subbuf=4 --output=mmap --switch-timer=500000
+lttng enable-event -k -c c 'sched_process_*,module_*,cpuhp_*,sample_*,storm_step'
+
+for session in numbered cleared everything; do
+	lttng start $session
+done
+
+rotating() {
+	lttng rotate numbered
+	sleep $((RANDOM % 10))
+}
+
+snapshots() {
+	lttng snapshot record --session=everything
+	sleep $((RANDOM % 10))
+}
+
+clearing() {
+	lttng clear cleared
+	sleep $((RANDOM % 10))
+}
+
+switching() {
+	lttng enable-event -k -s cleared -c c 'signal_*,task_*' --filter='pid != 1'
+	lttng enable-event -k -s cleared -c c --syscall clone,unshare,exit_group
+	lttng disable-event -k -s cleared -c c 'signal_*,task_*'
+	lttng disable-event -k -s cleared -c c --syscall clone,unshare,exit_group
+}
+
+sessions() {
+	lttng create passing --output="$folder/passing-$1"
+	lttng enable-event -k -s passing --function=do_sys_openat2 opening
+	lttng enable-event -k -s passing 'sample_*,storm_step,lttng_statedump_*'
+	lttng track -k -s passing --uid=0
+	lttng add-trigger --name=passing --condition=event-rule-matches --type=kernel \
+		--name=storm_step --capture=number --action=notify
+	lttng start passing
+	sleep $((RANDOM % 3))
+	lttng remove-trigger passing
+	lttng destroy passing
+}
+
+forking() {
+	local enter=(unshare --map-root-user --fork --pid --mount --uts --ipc --net --cgroup --time)
+
+	"${enter[@]}" "${enter[@]}" "${enter[@]}" bash -c 'for i in {1..20}; do (: & :) & done; wait'
+}
+
+modules() {
+	insmod "$sample"
+	echo "$1" >/sys/module/sample/parameters/number
+	rmmod sample
+	sleep $((RANDOM % 3))
+}
+
+hotplug() {
+	local online=/sys/devices/system/cpu/cpu$((RANDOM % 3 + 1))/online
+
+	echo 0 >$online
+	sleep $((RANDOM % 3))
+	echo 1 >$online
+	sleep $((RANDOM % 3))
+}
+
+logging() {
+	numbered 100 0 "$1" >/dev/null
+	sleep 1
+}
+
+# Until the time is up, and once at least.
+repeat() {
+	local rounds=0
+
+	while ((rounds == 0 || SECONDS < seconds)); do
+		"$1" $((rounds++))
+	done
+	echo "$1 $rounds" >&3
+}
+
+echo 1 >/sys/module/storm/parameters/running
+SECONDS=0
+loops=()
+for loop in rotating snapshots clearing switching sessions forking modules hotplug logging; do
+	(RANDOM=${#loops[@]} && repeat $loop) &
+	loops+=($!)
+done
+for loop in "${loops[@]}"; do
+	wait "$loop"
+done
+echo 0 >/sys/module/storm/parameters/running
+
+lttng destroy --all
+echo "steps $(</sys/module/storm/parameters/emitted)" >&3

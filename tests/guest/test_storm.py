@@ -1,0 +1,72 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Everything at once, on four CPUs."""
+
+import collections
+from pathlib import Path
+
+import pytest
+from support import check_time, is_rising
+from test_contexts import SCALARS, STACKS
+
+from harness import babeltrace
+from harness.trace import Trace
+
+SCRIPT = Path(__file__).with_name("storm.sh")
+CONTEXTS = [*SCALARS, *STACKS, "perf:cpu:task-clock", "perf:cpu:page-fault"]
+CPUS = 4
+IN_TASK, IN_SOFTIRQ, IN_INTERRUPT, IN_NMI = KINDS = range(4)
+LOGGED_IN_A_ROUND = 100
+
+
+def series(trace):
+    """The numbers of the module's events, by CPU and by the context that emitted them."""
+    found = collections.defaultdict(list)
+    for event in trace.named("storm_step"):
+        assert event["number"] ^ event["inverse"] == 0xFFFFFFFF
+        found[event.cpu, event["context"]].append(event["number"])
+    return found
+
+
+def check_numbered(trace, counts):
+    """Over all its chunks, each event is there once and in order, or is counted."""
+    steps = series(trace)
+    assert {kind for _, kind in steps} == set(KINDS)
+    assert {cpu for cpu, kind in steps if kind == IN_NMI} == set(range(CPUS))
+    assert all(map(is_rising, steps.values()))
+    logged = [tuple(map(int, event["msg"].split())) for event in trace.named("lttng_logger")]
+    assert logged and is_rising(logged)
+
+    emitted = counts["steps"] + counts["logging"] * LOGGED_IN_A_ROUND
+    assert len(trace.events) + trace.discarded == emitted
+    assert trace.discarded < emitted / 2 and trace.lost_packets == 0
+    check_time(trace)
+
+
+@pytest.mark.parametrize(
+    "seconds",
+    [
+        pytest.param(5, marks=pytest.mark.one_kernel),
+        pytest.param(600, marks=[pytest.mark.debug_kernel, pytest.mark.rt_kernel]),
+    ],
+)
+def test_storm(boot, seconds):
+    guest = boot(cpus=CPUS, memory=2048)
+    folder, there = guest.exchange_folder()
+    output = guest.run(
+        f"""
+        insmod {guest.module("storm")}
+        {SCRIPT} {seconds} {there} {guest.module("sample")} {" ".join(CONTEXTS)}
+        rmmod storm
+        """,
+        timeout=seconds + 900,
+    )
+    counts = {name: int(count) for name, count in map(str.split, output.splitlines())}
+
+    numbered = Trace(folder / "numbered")
+    check_numbered(numbered, counts)
+    assert all(map(is_rising, series(Trace(folder / "cleared")).values()))
+
+    snapshots, passing = list(folder.glob("everything/*")), list(folder.glob("passing-*"))
+    assert (len(snapshots), len(passing)) == (counts["snapshots"], counts["sessions"])
+    assert all(babeltrace.count_messages(trace)[0] for trace in snapshots + passing)
+    print(counts, len(numbered.events), "recorded,", numbered.discarded, "discarded")
