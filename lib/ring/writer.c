@@ -66,7 +66,7 @@ static void close_packet(struct ring *ring, u64 head, u64 now)
 }
 
 /* Returns NULL if the head has moved, by us or by someone else. */
-static void *try_reserve(struct ring *ring, u64 head,
+static void *try_reserve(struct ring *ring, u64 head, u64 now,
 			 const struct ctf_event_header *header, size_t size)
 {
 	size_t offset = head & ring->slot_mask;
@@ -75,7 +75,6 @@ static void *try_reserve(struct ring *ring, u64 head,
 	void *event = ring_data(ring, head);
 	size_t header_size;
 	bool is_short;
-	u64 now;
 
 	/*
 	 * A packet begins where the stream was last known to be, so that the
@@ -90,7 +89,6 @@ static void *try_reserve(struct ring *ring, u64 head,
 		begin = max(begin, (u64)atomic64_read(&ring->reader_time));
 	}
 
-	now = port_clock();
 	now = raise_time_floor(ring, max(now, begin));
 	/* Crash recovery may drop the event before a nested one, stamp and all. */
 	is_short = !ring_is_nested(ring) &&
@@ -131,6 +129,12 @@ static void continue_run(struct ring *ring)
 void *ring_reserve_slowly(struct ring *ring,
 			  const struct ctf_event_header *header, size_t size)
 {
+	/*
+	 * Once, not for each attempt: reading a clock can fire an event, which
+	 * would move the head under every one of them.
+	 */
+	u64 now = port_clock();
+
 	if (ring_is_nested(ring))
 		continue_run(ring);
 	if (size > ring_payload_max(ring->slot_mask + 1, header))
@@ -141,7 +145,7 @@ void *ring_reserve_slowly(struct ring *ring,
 		void *payload;
 
 		if (head & ring->slot_mask) {
-			payload = try_reserve(ring, head, header, size);
+			payload = try_reserve(ring, head, now, header, size);
 			if (payload)
 				return payload;
 		} else if (!open_packet(ring, head)) {

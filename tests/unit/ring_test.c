@@ -510,6 +510,29 @@ static void test_interrupted_writer_stamps_no_earlier(void)
 	expect_stamp(3100, false);
 }
 
+/* As where the clock's driver has a tracepoint. The hit's own reading is silent. */
+static void write_at_each_reading(void)
+{
+	CHECK(nr_written < 10);
+	write_later_event();
+	interrupt = write_at_each_reading;
+}
+
+static void test_clock_that_fires_events(void)
+{
+	start_compact(OVERWRITE, 2);
+	interrupt = write_at_each_reading;
+	write_at(2000, 0);
+	interrupt = NULL;
+	ring_flush(ring);
+
+	get_oldest();
+	expect_stamp(2100, true);
+	expect_stamp(2200, true);
+	expect_stamp(2200, false);
+	finish_packet();
+}
+
 static void test_flush_loses_to_an_event(void)
 {
 	start_compact(DISCARD, 2);
@@ -580,6 +603,7 @@ int main(void)
 	test_first_packet_defers_discards(DISCARD, 1);
 	test_overwrite();
 	test_interrupted_writer_stamps_no_earlier();
+	test_clock_that_fires_events();
 	test_flush_loses_to_an_event();
 	test_flush_loses_to_a_close();
 
