@@ -2,6 +2,7 @@
 #include <linux/module.h>
 #include <linux/tracepoint.h>
 
+#include <ktrail/later.h>
 #include <ktrail/source.h>
 #include <ktrail/version.h>
 
@@ -45,9 +46,12 @@ static int __init ktrail_init(void)
 	error = ktrail_host_init();
 	if (error)
 		return error;
-	error = record_init();
+	error = ktrail_later_start();
 	if (error)
 		return error;
+	error = record_init();
+	if (error)
+		goto undo_later;
 	error = buffer_sets_init();
 	if (error)
 		goto undo_record;
@@ -72,6 +76,8 @@ undo_buffers:
 	buffer_sets_exit();
 undo_record:
 	record_exit();
+undo_later:
+	ktrail_later_stop();
 	return error;
 }
 
@@ -84,6 +90,7 @@ static void __exit ktrail_exit(void)
 	notifications_exit();
 	buffer_sets_exit();
 	record_exit();
+	ktrail_later_stop();
 }
 
 module_init(ktrail_init);

@@ -6,6 +6,15 @@
 #include <linux/irq_work.h>
 #include <linux/workqueue.h>
 
+/*
+ * For all of the tracer's work items. It is unbound, so that they keep off
+ * isolated CPUs, and do not wait behind a real-time task that is being traced.
+ */
+extern struct workqueue_struct *ktrail_queue;
+
+int ktrail_later_start(void);
+void ktrail_later_stop(void);
+
 struct ktrail_later {
 	struct irq_work interrupt;
 	/* What the function is given. Queued only on PREEMPT_RT. */

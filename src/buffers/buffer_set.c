@@ -12,9 +12,6 @@ static DEFINE_MUTEX(sets_lock);
 
 static enum cpuhp_state hotplug_state;
 
-/* Unbound, so that the switch timer keeps off isolated CPUs. */
-static struct workqueue_struct *switch_queue;
-
 struct buffer *buffer_set_get(struct buffer_set *set, unsigned int cpu)
 {
 	/* Pairs with add_buffer(). */
@@ -62,7 +59,7 @@ static void flush_if_open(struct buffer *buffer)
 
 static void schedule_switch(struct buffer_set *set)
 {
-	queue_delayed_work(switch_queue, &set->switch_work, set->switch_period);
+	queue_delayed_work(ktrail_queue, &set->switch_work, set->switch_period);
 }
 
 static void switch_packets(struct work_struct *work)
@@ -213,19 +210,12 @@ static int cpu_is_dead(unsigned int cpu)
 
 int buffer_sets_init(void)
 {
-	int state;
+	int state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN,
+					      "ktrail/buffers:prepare",
+					      prepare_cpu, cpu_is_dead);
 
-	switch_queue = alloc_workqueue("ktrail", WQ_UNBOUND, 0);
-	if (!switch_queue)
-		return -ENOMEM;
-
-	state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN,
-					  "ktrail/buffers:prepare", prepare_cpu,
-					  cpu_is_dead);
-	if (state < 0) {
-		destroy_workqueue(switch_queue);
+	if (state < 0)
 		return state;
-	}
 	hotplug_state = state;
 	return 0;
 }
@@ -233,5 +223,4 @@ int buffer_sets_init(void)
 void buffer_sets_exit(void)
 {
 	cpuhp_remove_state_nocalls(hotplug_state);
-	destroy_workqueue(switch_queue);
 }

@@ -37,6 +37,22 @@ def test_recorded_plus_discarded_is_all(guest, output):
     assert sum(map(len, runs)) + trace.discarded == 14000
 
 
+def test_a_real_time_task_does_not_keep_the_consumer_asleep(guest):
+    """It never leaves its CPU, and the ring there holds 400 of its events."""
+    trace = guest.record(
+        logger_channel(count=2),
+        """
+        taskset -acp 0 $(pgrep lttng-consumerd | head -1)
+        trap 'taskset -acp 0,1 $(pgrep lttng-consumerd | head -1)' EXIT
+        cd /proc/sys/kernel; share=$(<sched_rt_runtime_us); echo -1 >sched_rt_runtime_us
+        taskset -c 1 chrt --fifo 1 numbered 100000
+        echo $share >sched_rt_runtime_us
+        """,
+    )
+    assert len(trace.events) + trace.discarded == 100000
+    assert len(trace.events) > 1000
+
+
 def test_an_event_too_large_for_its_packet_is_counted(guest):
     """Without the consumer's help, and although it falls in the stream's first packet."""
     trace = guest.record(
