@@ -14,9 +14,9 @@
  */
 #include <linux/cpuhotplug.h>
 #include <linux/perf_event.h>
-#include <linux/workqueue.h>
 
 #include <ktrail/caller.h>
+#include <ktrail/later.h>
 
 #include "probes/tracepoints/carrier.h"
 
@@ -42,6 +42,7 @@ static u64 proof_token;
 static DEFINE_MUTEX(carriers_lock);
 static DEFINE_PER_CPU(struct perf_event *, carriers);
 static unsigned int nr_users;
+static int open_error;
 static int hotplug_state;
 
 /*
@@ -149,38 +150,42 @@ static void put_carriers(void)
 	mutex_unlock(&carriers_lock);
 }
 
+static void open_carriers(struct work_struct *work)
+{
+	mutex_lock(&carriers_lock);
+	open_error = nr_users ? open_missing_carriers() : 0;
+	if (open_error)
+		pr_warn("some CPU records no run-time events (error %d)\n",
+			open_error);
+	mutex_unlock(&carriers_lock);
+}
+
+static DECLARE_WORK(open_work, open_carriers);
+
+/* Perf checks who opens an event, and a module's loader may lack the right. */
 static int get_carriers(void)
 {
-	int error = 0;
+	bool is_first;
+	int error;
 
 	mutex_lock(&carriers_lock);
-	if (!nr_users++)
-		error = open_missing_carriers();
+	is_first = !nr_users++;
 	mutex_unlock(&carriers_lock);
+	if (!is_first)
+		return 0;
+
+	queue_work(ktrail_queue, &open_work);
+	flush_work(&open_work);
+	error = READ_ONCE(open_error);
 	if (error)
 		put_carriers();
 	return error;
 }
 
-static void reopen_carriers(struct work_struct *work)
-{
-	int error = 0;
-
-	mutex_lock(&carriers_lock);
-	if (nr_users)
-		error = open_missing_carriers();
-	mutex_unlock(&carriers_lock);
-	if (error)
-		pr_warn("a CPU that came online records no run-time events (error %d)\n",
-			error);
-}
-
-static DECLARE_WORK(reopen_work, reopen_carriers);
-
 /* Opening takes the kernel's event_mutex, whose holders wait for hotplug. */
 static int cpu_came_online(unsigned int cpu)
 {
-	queue_work(system_highpri_wq, &reopen_work);
+	queue_work(ktrail_queue, &open_work);
 	return 0;
 }
 
@@ -274,5 +279,5 @@ int ktrail_tp_carrier_init(void)
 void ktrail_tp_carrier_exit(void)
 {
 	cpuhp_remove_state_nocalls(hotplug_state);
-	cancel_work_sync(&reopen_work);
+	cancel_work_sync(&open_work);
 }
