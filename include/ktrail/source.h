@@ -7,7 +7,10 @@
 #ifndef KTRAIL_SOURCE_H
 #define KTRAIL_SOURCE_H
 
+#include <linux/cpumask.h>
 #include <linux/list.h>
+#include <linux/rcupdate.h>
+#include <linux/smp.h>
 
 #include "lib/ctf/types.h"
 
@@ -174,6 +177,15 @@ void ktrail_record(struct ktrail_event *event, struct pt_regs *regs,
 
 /* Counts as discarded some hits that never reached the tracer, in any task. */
 void ktrail_count_missed(struct ktrail_event *event, u64 hits);
+
+/*
+ * Only a tracepoint checks this for itself: deep in the idle loop, and on a CPU
+ * that is starting or dying, RCU would not keep the sinks from being freed.
+ */
+static __always_inline bool ktrail_may_enter(void)
+{
+	return rcu_is_watching() && cpu_online(raw_smp_processor_id());
+}
 
 /*
  * Is the running code on the event path, rather than interrupting it? Needs

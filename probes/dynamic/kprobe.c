@@ -73,14 +73,10 @@ static void pass_on_missed(struct kernel_probe *probe)
 	ktrail_count_missed(&probe->events[ON_EXIT], missed - reported);
 }
 
-/*
- * Deep in the idle loop, nothing would keep the sinks from being freed. And a hit
- * in the middle of another one's recording would move the ring's head under it,
- * at each of its attempts, for ever.
- */
+/* A probe on the event path would be hit again by the recording of its own hit. */
 static bool may_record(struct kernel_probe *probe)
 {
-	if (!rcu_is_watching() || ktrail_is_own_call()) {
+	if (!ktrail_may_enter() || ktrail_is_own_call()) {
 		atomic_long_inc(&probe->nr_skipped);
 		return false;
 	}

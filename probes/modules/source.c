@@ -91,8 +91,7 @@ void __ktrail_emit(struct ktrail_module_event *declared,
 		return;
 	event = &registration->event;
 
-	/* Deep in the idle loop, nothing would keep the sinks from being freed. */
-	if (unlikely(!rcu_is_watching())) {
+	if (unlikely(!ktrail_may_enter())) {
 		atomic_long_inc(&registration->nr_missed);
 		return;
 	}
