@@ -128,6 +128,10 @@ static int dump_files(struct task_walk *walk, struct task_struct *task,
 		fput(found.file);
 		cond_resched();
 	}
+
+	/* If this thread left half-way, another must go through the table. */
+	if (READ_ONCE(task->files) != table)
+		xa_erase(&walk->dumped_tables, task_tgid_nr(task));
 	return 0;
 }
 
