@@ -38,6 +38,7 @@ static int snapshot(struct stream *stream)
 {
 	struct ring *ring = stream->buffer->ring;
 	int nothing = is_final(stream) ? -ENODATA : -EAGAIN;
+	bool is_empty;
 
 	stream->latched = ring_sample(ring);
 	if (stream->end) {
@@ -49,7 +50,15 @@ static int snapshot(struct stream *stream)
 		return 0;
 	}
 	stream->latched.head = ring_packet_start(ring, stream->latched.head);
-	return stream->latched.oldest < stream->latched.head ? 0 : nothing;
+	is_empty = stream->latched.oldest >= stream->latched.head;
+
+	/*
+	 * A consumer that streams adds the span to the number of its last packet,
+	 * to know where to rotate. Overwritten packets have numbers too.
+	 */
+	if (stream->buffer->is_streamed)
+		stream->latched.oldest = atomic64_read(&ring->consumed);
+	return is_empty ? nothing : 0;
 }
 
 /* Holds the packet at @start, or the oldest if that is NULL. */

@@ -69,6 +69,8 @@ def test_the_end_packet_stays_last(guest):
         "overtaken: populated 1, number 1, packets 0 to 1",
         "overwritten: populated 1, number 2, packets 2 to 2",
         "bad address: EFAULT",
+        # To rotate, a consumer counts on from the last packet that it read.
+        "streamed: populated 0, packets 0 to 11",
     ]
 
 

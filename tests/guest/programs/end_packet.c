@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Begins snapshots as lttng-tools 2.14 does, and prints what each would save. Run it on CPU 0. */
 #define _GNU_SOURCE
+#include <poll.h>
 #include <stdint.h>
 
 #include "client.h"
@@ -55,5 +56,9 @@ int main(void)
 	snapshot("overwritten", 2 * COUNT);
 	if (ioctl(stream, KTRAIL_FLUSH_OR_POPULATE, &nowhere))
 		printf("bad address: %s\n", strerrorname_np(errno));
+
+	MUST(poll(&(struct pollfd){ stream, POLLIN, 0 }, 1, 0));
+	MUST(write(logger, "x", 1));
+	snapshot("streamed", 0);
 	return 0;
 }
