@@ -25,6 +25,12 @@ static int open_next_stream(struct channel *channel)
 			      -ENOENT;
 	} while (fd == -EBUSY);
 
+	/* The daemon takes any error for the end of the list, and says nothing. */
+	if (fd < 0 && buffer)
+		pr_warn_ratelimited(
+			"cannot open a stream (error %d): the trace will lack CPU %u\n",
+			fd, buffer->ring->identity.cpu_id);
+
 	return fd;
 }
 

@@ -4,6 +4,7 @@
 #include <linux/cpu.h>
 #include <linux/cpuhotplug.h>
 
+#include "lib/ring/reader.h"
 #include "lib/ring/writer.h"
 
 /* Changed under cpus_read_lock() and sets_lock; hotplug walks it with neither. */
@@ -194,7 +195,10 @@ static int prepare_cpu(unsigned int cpu)
 	return 0;
 }
 
-/* No event will come to close the open packet, so hand it over now. */
+/*
+ * No event will come to close the open packet, so hand it over now. But not the
+ * empty one of a new ring: a stopped session may have no file to write it to.
+ */
 static int cpu_is_dead(unsigned int cpu)
 {
 	struct buffer_set *set;
@@ -202,7 +206,7 @@ static int cpu_is_dead(unsigned int cpu)
 	list_for_each_entry(set, &sets, node) {
 		struct buffer *buffer = buffer_set_get(set, cpu);
 
-		if (buffer)
+		if (buffer && ring_sample(buffer->ring).head > RING_HEADER_SIZE)
 			buffer_flush(buffer);
 	}
 	return 0;

@@ -56,6 +56,18 @@ def test_cpus_that_are_offline_at_the_start(late_streams, boot):
     check_time(trace)
 
 
+def test_a_cpu_that_comes_and_goes_between_two_chunks(late_streams, guest):
+    guest.run(f"""{SWITCH}
+        trap 'cpu 1 1' EXIT; cpu 1 0
+        lttng create --output=/tmp/between
+        {logger_channel("--output=mmap")}
+        lttng start; lttng stop; lttng rotate
+        cpu 1 1; sleep 1; cpu 1 0; sleep 1; cpu 1 1
+        lttng start; taskset -c 1 numbered 10; lttng destroy
+    """)
+    assert numbers(Trace(guest.fetch("/tmp/between"))) == list(range(10))
+
+
 def test_hotplug_while_sessions_come_and_go(late_streams, guest):
     guest.run(f"""{SWITCH}
         lttng create lasting --output=/tmp/hotplug/lasting
