@@ -24,23 +24,30 @@ void trackers_destroy(struct trackers *trackers)
 int trackers_change(struct trackers *trackers, struct ktrail_abi_tracker change,
 		    bool track)
 {
+	bool is_process = change.kind == KTRAIL_TRACKER_PID ||
+			  change.kind == KTRAIL_TRACKER_VPID;
 	struct xarray *ids;
 	int error;
 
-	if (change.kind >= KTRAIL_NR_TRACKERS || change.id < KTRAIL_ALL_IDS)
+	/* The daemon sends user and group ids from 2^31 on as negative ones. */
+	if (change.kind >= KTRAIL_NR_TRACKERS ||
+	    (is_process && change.id < KTRAIL_ALL_IDS))
 		return -EINVAL;
 	change.kind = array_index_nospec(change.kind, KTRAIL_NR_TRACKERS);
 	ids = &trackers->ids[change.kind];
 
 	if (change.id == KTRAIL_ALL_IDS) {
 		assign_bit(change.kind, &trackers->restricted, !track);
+		/* A hit that still saw the restriction must find its id. */
+		if (track && !xa_empty(ids))
+			synchronize_rcu();
 		xa_destroy(ids);
 		return 0;
 	}
 	if (!track)
-		return xa_erase(ids, change.id) ? 0 : -ENOENT;
+		return xa_erase(ids, (u32)change.id) ? 0 : -ENOENT;
 
-	error = xa_insert(ids, change.id, xa_mk_value(0), GFP_KERNEL);
+	error = xa_insert(ids, (u32)change.id, xa_mk_value(0), GFP_KERNEL);
 	if (error)
 		return error == -EBUSY ? -EEXIST : error;
 	set_bit(change.kind, &trackers->restricted);

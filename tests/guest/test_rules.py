@@ -84,10 +84,10 @@ def test_trackers(guest):
         """
         exec >&2
         as() { setpriv --reuid=$1 --regid=$2 --clear-groups "${@:3}"; }
-        me=$BASHPID; lttng track -k --pid=$me
+        me=$BASHPID high=4294967294; lttng track -k --pid=$me
         printf mine >/proc/lttng-logger; numbered 1 0 other
-        lttng track -k --all --pid; lttng track -k --uid=7 --gid=8,9; lttng untrack -k --gid=9
-        as 7 8 numbered 1 0 both; as 7 9 numbered 1 0 user; as 6 8 numbered 1 0 group
+        lttng track -k --all --pid; lttng track -k --uid=$high --gid=8,9; lttng untrack -k --gid=9
+        as $high 8 numbered 1 0 both; as $high 9 numbered 1 0 user; as 6 8 numbered 1 0 group
         lttng track -k --all --uid --gid; lttng track -k --vpid=1 --vuid=5 --vgid=6
         unshare -pf --map-user=5 --map-group=6 numbered 1 0 inside
         unshare --map-user=5 --map-group=6 numbered 1 0 half
