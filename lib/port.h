@@ -13,7 +13,6 @@
 #include <linux/cache.h>
 #include <linux/ctype.h>
 #include <linux/errno.h>
-#include <linux/jump_label.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
 #include <linux/math64.h>
@@ -25,14 +24,12 @@
 #include <asm/byteorder.h>
 #include <asm/local64.h>
 
+#include <ktrail/module_clock.h>
+
 #define PORT_BIG_ENDIAN __is_defined(PORT_IS_BIG_ENDIAN)
 #ifdef __BIG_ENDIAN
 #define PORT_IS_BIG_ENDIAN 1
 #endif
-
-/* On while sessions use a clock that a module supplies (src/metadata/clock.c). */
-DECLARE_STATIC_KEY_FALSE(ktrail_has_module_clock);
-u64 ktrail_read_module_clock(void);
 
 /* Any context. May step back a little: between CPUs, and inside an NMI. */
 static __always_inline u64 port_clock(void)

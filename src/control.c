@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "src/control.h"
 
+#include <linux/file.h>
 #include <linux/proc_fs.h>
 #include <linux/uaccess.h>
+
+#include <ktrail/kernel_fs.h>
 
 #include "src/boot/boot.h"
 #include "src/describe.h"
@@ -72,6 +75,20 @@ static const struct proc_ops control_ops = {
 	.proc_compat_ioctl = compat_ptr_ioctl,
 #endif
 };
+
+/* Asked beforehand, since proc_create() warns about a name that is taken. */
+int control_check_name(void)
+{
+	struct file *file = ktrail_open_proc(KTRAIL_CONTROL_NAME);
+
+	if (IS_ERR(file))
+		return PTR_ERR(file) == -ENOENT ? 0 : PTR_ERR(file);
+
+	fput(file);
+	pr_err("not loading: lttng-modules is loaded and owns " KTRAIL_CONTROL_PATH
+	       ". Stop lttng-sessiond, remove the lttng_* modules and try again\n");
+	return -EBUSY;
+}
 
 int control_init(void)
 {

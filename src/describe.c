@@ -162,9 +162,9 @@ static int write_event(char *to, size_t room, const struct ktrail_event *event,
 		       const void *context)
 {
 	struct reply reply = { to, room };
-	const struct rule *rule = context;
+	const char *pattern = context;
 
-	if (rule->pattern[0] && !rule_matches(rule, event))
+	if (pattern[0] && !pattern_matches(pattern, event))
 		return 0;
 
 	begin_item(&reply, KTRAIL_ITEM_EVENT,
@@ -177,22 +177,12 @@ static int write_event(char *to, size_t room, const struct ktrail_event *event,
 	return reply.size;
 }
 
-int describe_events(const char __user *pattern)
+int describe_events(const char __user *from)
 {
-	/* A rule of no session, so that a pattern means what it will to lttng. */
-	struct rule *rule = kzalloc(sizeof(*rule), GFP_KERNEL);
-	long result;
+	char pattern[KTRAIL_NAME_SIZE];
+	long length = strncpy_from_user(pattern, from, sizeof(pattern));
 
-	if (!rule)
-		return -ENOMEM;
-	rule->kinds = ~0U;
-
-	result = strncpy_from_user(rule->pattern, pattern,
-				   sizeof(rule->pattern));
-	if (result == sizeof(rule->pattern))
-		result = -EINVAL;
-	if (result >= 0)
-		result = listing_open(write_event, rule);
-	kfree(rule);
-	return result;
+	if (length == sizeof(pattern))
+		return -EINVAL;
+	return length < 0 ? length : listing_open(write_event, pattern);
 }

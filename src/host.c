@@ -5,7 +5,6 @@
 #include <linux/fs.h>
 #include <linux/proc_ns.h>
 
-#include <ktrail/abi.h>
 #include <ktrail/kernel_fs.h>
 #include <ktrail/mount_ns.h>
 
@@ -40,23 +39,8 @@ static void find_mount_ns_offset(void)
 	fput(file);
 }
 
-/* Asked beforehand, since proc_create() warns about a name that is taken. */
-static int check_control_file_is_free(void)
-{
-	struct file *file = ktrail_open_proc(KTRAIL_CONTROL_NAME);
-
-	if (IS_ERR(file))
-		return PTR_ERR(file) == -ENOENT ? 0 : PTR_ERR(file);
-
-	fput(file);
-	pr_err("not loading: lttng-modules is loaded and owns " KTRAIL_CONTROL_PATH
-	       ". Stop lttng-sessiond, remove the lttng_* modules and try again\n");
-	return -EBUSY;
-}
-
-int ktrail_host_init(void)
+void ktrail_host_init(void)
 {
 	read_boot_id();
 	find_mount_ns_offset();
-	return check_control_file_is_free();
 }

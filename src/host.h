@@ -8,6 +8,6 @@
 /* The null UUID if the kernel does not tell. */
 extern uuid_t ktrail_boot_id;
 
-int ktrail_host_init(void);
+void ktrail_host_init(void);
 
 #endif

@@ -43,9 +43,10 @@ static int __init ktrail_init(void)
 {
 	int error;
 
-	error = ktrail_host_init();
+	error = control_check_name();
 	if (error)
 		return error;
+	ktrail_host_init();
 	error = ktrail_later_start();
 	if (error)
 		return error;

@@ -17,6 +17,8 @@
 #include <linux/rculist.h>
 #include <linux/vmalloc.h>
 
+#include <ktrail/caller.h>
+
 #include "lib/filter/bound.h"
 #include "lib/ring/writer.h"
 #include "src/buffers/buffer_set.h"
@@ -43,6 +45,8 @@ static DEFINE_PER_CPU(unsigned int[MAX_DEPTH], preempt_counts);
 
 /* One for each depth. NULL if there was no memory. */
 static DEFINE_PER_CPU(struct scratch *[MAX_DEPTH], scratch);
+
+DEFINE_PER_CPU(const struct ktrail_caller *, ktrail_caller);
 
 static enum cpuhp_state hotplug_state;
 

@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * ktrail save: a snapshot of the boot session. It neither stops the session nor
- * consumes a packet, so nothing is lost if it fails or is killed half-way.
+ * ktrail save: a snapshot of the boot session. Until all is written it neither
+ * stops the session nor consumes a packet, so a failure loses nothing.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -15,8 +15,7 @@
 
 #include "tools/output.h"
 
-/* What precedes the text in a metadata packet. */
-#define METADATA_HEADER_SIZE 37
+#define METADATA_HEADER_SIZE sizeof(struct ktrail_abi_metadata_packet)
 
 struct stream {
 	int fd;

@@ -187,6 +187,21 @@ struct ktrail_abi_end_packet {
 	__u8 is_populated;
 } __attribute__((packed));
 
+/* What a metadata stream holds. Sizes are in bits. */
+struct ktrail_abi_metadata_packet {
+	__u32 magic;
+	__u8 uuid[16];
+	__u32 checksum;
+	__u32 content_size;
+	__u32 packet_size;
+	__u8 compression_scheme;
+	__u8 encryption_scheme;
+	__u8 checksum_scheme;
+	__u8 major;
+	__u8 minor;
+	char text[];
+} __attribute__((packed));
+
 #define KTRAIL_IO(nr) _IO(0xF6, nr)
 #define KTRAIL_IOR(nr, type) _IOR(0xF6, nr, type)
 #define KTRAIL_IOW(nr, type) _IOW(0xF6, nr, type)

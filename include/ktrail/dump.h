@@ -103,6 +103,10 @@ struct ktrail_dump_run {
 	__u64 to;
 };
 
+#define KTRAIL_DUMP_PACKET_MAGIC 0xC1FC1FC1
+#define KTRAIL_DUMP_EXTENTS_PER_SLOT 3
+#define KTRAIL_DUMP_MAX_SLOT_SIZE (1 << 30)
+#define KTRAIL_DUMP_MAX_SLOTS (1 << 20)
 #define KTRAIL_DUMP_NESTED_RUNS 3
 
 /* In version 1, @cleared and @nested are zero. */

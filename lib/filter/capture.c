@@ -90,7 +90,7 @@ static bool put_scalar(struct ctf_writer *writer, struct ctf_reader *reader,
 	if (type->kind == CTF_STRING)
 		return put_text(writer, (struct span){ ctf_read_string(reader),
 						       U16_MAX + 1 });
-	if (!is_number(type) || !ctf_read_number(reader, type, &number))
+	if (!is_integer(type) || !ctf_read_number(reader, type, &number))
 		return false;
 	if (type->kind == CTF_ENUM)
 		ctf_write_bytes(writer, PACK_ENUM, strlen(PACK_ENUM));
@@ -101,7 +101,7 @@ static bool put_scalar(struct ctf_writer *writer, struct ctf_reader *reader,
 static bool put_list(struct ctf_writer *writer, struct ctf_reader *reader,
 		     const struct ctf_type *element, u64 length)
 {
-	if (element->kind != CTF_STRING && !is_number(element))
+	if (element->kind != CTF_STRING && !is_integer(element))
 		return false;
 	begin_array(writer, length);
 	for (; length && !writer->overflow; length--) {

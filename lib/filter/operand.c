@@ -3,7 +3,7 @@
 
 static bool is_native(const struct ctf_type *type)
 {
-	return is_number(type) && type->kind != CTF_VARINT &&
+	return is_integer(type) && type->kind != CTF_VARINT &&
 	       type->kind != CTF_BOOL && type->bits >= BITS_PER_BYTE &&
 	       is_power_of_2(type->bits) &&
 	       ctf_is_big_endian(type) == PORT_BIG_ENDIAN;
@@ -41,8 +41,8 @@ static int bind_field(struct operand *operand, const char *name,
 	if (is_text(operand->type))
 		operand->shape = SHAPE_TEXT;
 	else
-		operand->shape = is_number(operand->type) ? SHAPE_NUMBER :
-							    SHAPE_OTHER;
+		operand->shape = is_integer(operand->type) ? SHAPE_NUMBER :
+							     SHAPE_OTHER;
 	make_direct(operand);
 	return 0;
 }

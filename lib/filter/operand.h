@@ -59,7 +59,7 @@ static inline void operand_release(struct operand *operand)
 	kvfree(operand->plan);
 }
 
-static inline bool is_number(const struct ctf_type *type)
+static inline bool is_integer(const struct ctf_type *type)
 {
 	return type->kind == CTF_INTEGER || type->kind == CTF_ENUM ||
 	       type->kind == CTF_BOOL || type->kind == CTF_BIT_ARRAY ||

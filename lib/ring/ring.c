@@ -10,8 +10,6 @@
 
 #include "include/ktrail/dump.h"
 
-#define EXTENTS_PER_SLOT 3
-
 #define CHECK_STORED(live, stored, field)                                    \
 	_Static_assert(offsetof(struct live, field) ==                       \
 			       offsetof(struct ktrail_dump_##stored, field), \
@@ -41,6 +39,11 @@ _Static_assert(sizeof(struct ring) == sizeof(struct ktrail_dump_ring) &&
 		       RING_HEADER_SIZE == sizeof(struct ktrail_dump_packet),
 	       "crash dumps depend on these sizes");
 
+_Static_assert(CTF_PACKET_MAGIC == KTRAIL_DUMP_PACKET_MAGIC &&
+		       RING_MAX_SLOT_SIZE <= KTRAIL_DUMP_MAX_SLOT_SIZE &&
+		       RING_MAX_SLOTS <= KTRAIL_DUMP_MAX_SLOTS,
+	       "recovery refuses any other ring");
+
 bool ring_config_is_valid(const struct ring_config *config)
 {
 	return config->slot_size >= config->page_size &&
@@ -53,7 +56,7 @@ bool ring_config_is_valid(const struct ring_config *config)
 
 static u64 control_size(const struct ring_config *config)
 {
-	u64 nr_extents = EXTENTS_PER_SLOT * config->nr_slots;
+	u64 nr_extents = KTRAIL_DUMP_EXTENTS_PER_SLOT * config->nr_slots;
 
 	return ALIGN(sizeof(struct ring) +
 			     nr_extents * sizeof(struct ring_extent),

@@ -5,12 +5,11 @@
 
 #include "lib/ctf/check.h"
 
-/* One block, which kvfree() frees. All that it points to is in @rest. */
+/* One block, which kvfree() frees. All that it points to follows it. */
 struct description {
 	size_t size;
 	const char *name;
 	struct ctf_type payload;
-	u8 rest[];
 };
 
 /* Returns an ERR_PTR() on failure. If that is -EINVAL, @fault says why. */

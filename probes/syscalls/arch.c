@@ -4,7 +4,7 @@
 
 #ifdef CONFIG_X86_64
 
-/* The lists' vocabulary has changed over time. This is all of it. */
+/* Every macro that a supported kernel's lists use. */
 #undef __SYSCALL
 #define __SYSCALL(nr, symbol) [nr] = #symbol,
 #define __SYSCALL_64 __SYSCALL

@@ -15,8 +15,6 @@
 
 #define UNWOUND_MAX (STACK_MAX_FRAMES + STACK_TRACER_FRAMES)
 
-DEFINE_PER_CPU(const struct ktrail_caller *, ktrail_caller);
-
 /*
  * A walk can fire events: a bad frame pointer faults, and the unwinder can be
  * probed. Those get an empty stack, or each would fire the next. These hold the

@@ -15,21 +15,6 @@
 #define CATCH_UP_PATIENCE (2 * HZ)
 #define METADATA_MAGIC 0x75D11D57
 
-/* Sizes are in bits. */
-struct metadata_packet {
-	u32 magic;
-	u8 uuid[CTF_UUID_SIZE];
-	u32 checksum;
-	u32 content_size;
-	u32 packet_size;
-	u8 compression_scheme;
-	u8 encryption_scheme;
-	u8 checksum_scheme;
-	u8 major;
-	u8 minor;
-	char text[];
-} __packed;
-
 /**
  * struct metadata_stream - one reader's place; the metadata's lock covers it
  * @metadata: what it reads
@@ -42,7 +27,7 @@ struct metadata_packet {
  */
 struct metadata_stream {
 	struct metadata *metadata;
-	struct metadata_packet *window;
+	struct ktrail_abi_metadata_packet *window;
 	u32 generation;
 	size_t cursor;
 	size_t held_size;
@@ -94,12 +79,12 @@ void metadata_stream_catch_up(struct metadata *metadata)
 
 static size_t held_packet_size(const struct metadata_stream *stream)
 {
-	return sizeof(struct metadata_packet) + stream->held_size;
+	return sizeof(struct ktrail_abi_metadata_packet) + stream->held_size;
 }
 
 static int get(struct metadata_stream *stream)
 {
-	struct metadata_packet *packet = stream->window;
+	struct ktrail_abi_metadata_packet *packet = stream->window;
 	struct text *text = &stream->metadata->text;
 
 	if (stream->held_size)
@@ -112,7 +97,7 @@ static int get(struct metadata_stream *stream)
 	stream->held_generation = stream->generation;
 	stream->held_is_stale = false;
 
-	*packet = (struct metadata_packet){
+	*packet = (struct ktrail_abi_metadata_packet){
 		.magic = METADATA_MAGIC,
 		.content_size = held_packet_size(stream) * 8,
 		.packet_size = held_packet_size(stream) * 8,

@@ -9,12 +9,8 @@
 #include "src/catalogue.h"
 #include "src/rules/routing.h"
 
-bool rule_matches(const struct rule *rule, const struct ktrail_event *event)
+bool pattern_matches(const char *pattern, const struct ktrail_event *event)
 {
-	const char *pattern = rule->pattern;
-
-	if (!(rule->kinds & BIT(event->kind)))
-		return false;
 	if (pattern[0] == '*' && !pattern[1])
 		return event->match != KTRAIL_MATCH_NOT_STAR;
 	if (event->match == KTRAIL_MATCH_ONLY_STAR)
@@ -25,6 +21,12 @@ bool rule_matches(const struct rule *rule, const struct ktrail_event *event)
 	/* Globs see one name only, so they choose what they do under LTTng. */
 	return star_glob_matches(pattern, event->name) ||
 	       (event->alias && !strcmp(pattern, event->alias));
+}
+
+bool rule_matches(const struct rule *rule, const struct ktrail_event *event)
+{
+	return rule->kinds & BIT(event->kind) &&
+	       pattern_matches(rule->pattern, event);
 }
 
 struct ktrail_event *rule_next_match(const struct rule *rule,

@@ -65,6 +65,7 @@ int rule_open(struct target *target, const struct ktrail_abi_event *description,
 	      struct key_template *key);
 
 /* The rest needs ktrail_lock. @event is one of the catalogue. */
+bool pattern_matches(const char *pattern, const struct ktrail_event *event);
 bool rule_matches(const struct rule *rule, const struct ktrail_event *event);
 
 /* The match after @event, or the first if that is NULL. NULL after the last. */

@@ -22,10 +22,6 @@
 #include "tools/command.h"
 
 #define HEADER_SIZE sizeof(struct ktrail_dump_packet)
-#define PACKET_MAGIC 0xC1FC1FC1
-#define EXTENTS_PER_SLOT 3
-#define MAX_SLOT_SIZE (1 << 30)
-#define MAX_SLOTS (1 << 20)
 #define MAX_POSITION (UINT64_C(1) << 62)
 
 struct salvage {
@@ -77,12 +73,13 @@ static bool has_shape(const struct salvage *s)
 {
 	const struct ktrail_dump_ring *ring = &s->ring;
 	uint64_t size = region_size(s->region);
-	uint64_t extents_size = EXTENTS_PER_SLOT * s->nr_slots *
+	uint64_t extents_size = KTRAIL_DUMP_EXTENTS_PER_SLOT * s->nr_slots *
 				sizeof(struct ktrail_dump_extent);
 
-	return s->slot_size > HEADER_SIZE && s->slot_size <= MAX_SLOT_SIZE &&
+	return s->slot_size > HEADER_SIZE &&
+	       s->slot_size <= KTRAIL_DUMP_MAX_SLOT_SIZE &&
 	       powerof2(s->slot_size) && s->nr_slots &&
-	       s->nr_slots <= MAX_SLOTS && powerof2(s->nr_slots) &&
+	       s->nr_slots <= KTRAIL_DUMP_MAX_SLOTS && powerof2(s->nr_slots) &&
 	       s->nr_slots * s->slot_size - 1 == ring->data_mask &&
 	       ring->data_offset >= sizeof(*ring) + extents_size &&
 	       ring->data_offset < size &&
@@ -94,7 +91,8 @@ static bool matches_label(const struct salvage *s)
 	const struct ktrail_dump_label *label = &s->region->index->label;
 	const struct ktrail_dump_packet *identity = &s->ring.identity;
 
-	return order32(s->is_swapped, identity->magic) == PACKET_MAGIC &&
+	return order32(s->is_swapped, identity->magic) ==
+		       KTRAIL_DUMP_PACKET_MAGIC &&
 	       !memcmp(identity->uuid, label->trace_uuid, ID_SIZE) &&
 	       order32(s->is_swapped, identity->stream_id) == label->group &&
 	       order32(s->is_swapped, identity->cpu_id) == label->member;

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Sorts regions into sessions and boots, and writes a trace for each session. */
+/* Sorts regions into sessions, and writes a trace for each session. */
 #ifndef KTRAIL_RECOVER_SESSION_H
 #define KTRAIL_RECOVER_SESSION_H
 
