@@ -2,7 +2,6 @@
 /* Tells the ktrail command what events there are, and what fields they have. */
 #include "src/describe.h"
 
-#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "lib/ctf/layout.h"

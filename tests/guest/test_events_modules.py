@@ -159,13 +159,13 @@ def test_ftrace_and_ktrail_share_an_event(guest, sample):
     assert recorded_numbers(trace) == [5, 6]
 
 
-def test_a_loader_that_may_not_use_perf(guest):
+def test_a_loader_that_may_not_use_perf(guest, sample):
     """Its module brings the first wanted event of the run-time route."""
     trace = guest.record(
         "lttng enable-event -k 'sample_*'",
         f"""
-        setpriv --bounding-set=-all,+sys_module,+dac_override insmod {guest.module("sample")}
-        echo 41 >{PARAMETERS}/number; rmmod sample
+        setpriv --bounding-set=-all,+sys_module,+dac_override insmod {sample}
+        echo 41 >{PARAMETERS}/number
         """,
     )
-    assert 41 in [event.fields.get("number") for event in trace.events]
+    assert 41 in recorded_numbers(trace)

@@ -124,7 +124,10 @@ inline close_packet()
 	fi
 }
 
-/* Up to the swap. What follows it is shared with the fast path. */
+/*
+ * Up to the swap. What follows it is shared with the fast path. The code reads
+ * the clock once for all attempts; any time will do here, which covers that.
+ */
 inline try_reserve()
 {
 #if TIMED
