@@ -54,6 +54,8 @@ def test_storm(boot, seconds):
     folder, there = guest.exchange_folder()
     output = guest.run(
         f"""
+        # The kernel reports a slow NMI from inside it, which warns if printk is being traced.
+        echo {10**12} >/sys/kernel/debug/x86/nmi_longest_ns
         insmod {guest.module("storm")}
         {SCRIPT} {seconds} {there} {guest.module("sample")} {" ".join(CONTEXTS)}
         rmmod storm
