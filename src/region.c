@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "src/region.h"
 
-#include <linux/crc32.h>
 #include <linux/io.h>
 #include <linux/mm.h>
 #include <linux/percpu.h>
@@ -10,6 +9,7 @@
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include "src/compat/crc32.h"
 #include "src/host.h"
 
 #define FRAMES_PER_INDEX \
@@ -117,12 +117,13 @@ void region_free(struct region *region)
 	free_region_pages(region);
 }
 
-/* Returns the physical address. */
+/* Returns the physical address, or 0 for no witness. */
 static u64 place_witness(void)
 {
 	uuid_t *copy = per_cpu_ptr(&witness, cpumask_first(cpu_possible_mask));
 
-	if (uuid_is_null(&ktrail_boot_id))
+	/* Without SMP it is ordinary module data, which no later boot clears. */
+	if (!IS_ENABLED(CONFIG_SMP) || uuid_is_null(&ktrail_boot_id))
 		return 0;
 
 	uuid_copy(copy, &ktrail_boot_id);

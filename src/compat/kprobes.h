@@ -7,7 +7,10 @@
 
 #include "generated/features.h"
 
-#ifndef KTRAIL_HAVE_GET_KRETPROBE
+#if !defined(CONFIG_KRETPROBES)
+/* No return probe can be registered, so no handler asks. */
+#define get_kretprobe(instance) ((struct kretprobe *)NULL)
+#elif !defined(KTRAIL_HAVE_GET_KRETPROBE)
 #define get_kretprobe(instance) ((instance)->rp)
 #endif
 
