@@ -1,13 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
-"""The ways to install: Debian packages, and DKMS from a checkout."""
+"""The ways to install: Debian packages, DKMS from a checkout, and make install."""
 
+import json
 import re
 
 import pytest
 
 from harness import debian, system
-from harness import kernel as kernels
 from harness.host import ROOT, run
+from harness.trace import Trace
 
 pytestmark = pytest.mark.slow
 
@@ -16,33 +17,55 @@ VERSION = re.search(r'"(.*)"', (ROOT / "include/ktrail/version.h").read_text())[
 # Outside the working folder, dpkg's log and the compiler's cache.
 LEFTOVERS = """
 find /boot /etc /usr /var/lib -name 'ktrail*'
-! grep -rl ktrail /lib/modules/*/modules.* /var/lib/dpkg/status
+! grep -lw ktrail /lib/modules/*/modules.* /var/lib/dpkg/status
 """
 
 
-@pytest.fixture(scope="module")
-def debians():
-    return kernels.get(kernels.DEFAULT)
-
-
-def chroot_with_clone(kernel, folder):
-    """A Debian system with a fresh clone of the project, as it is now, in `ktrail`."""
-    chroot = system.Chroot(kernel, folder)
-    system.copy_project(chroot.work / "origin")
-    chroot.run("""
-        git -C origin init -q
-        git -C origin add .
-        git -C origin -c user.name=test -c user.email=test@localhost commit -qm test
-        git clone -q file://$PWD/origin ktrail
-    """)
-    return chroot
+@pytest.fixture
+def chroot(tmp_path):
+    made = system.Chroot(tmp_path / "chroot")
+    made.clone_project()
+    return made
 
 
 @pytest.fixture(scope="module")
-def builder(debians, tmp_path_factory):
-    chroot = chroot_with_clone(debians, tmp_path_factory.mktemp("builder"))
-    chroot.run("make -C ktrail deb")
-    return chroot
+def builder(tmp_path_factory):
+    made = system.Chroot(tmp_path_factory.mktemp("builder"))
+    made.clone_project()
+    made.run("make -C ktrail deb")
+    return made
+
+
+@pytest.fixture(scope="module")
+def installed(builder, tmp_path_factory):
+    """A system that has never seen the checkout, and got a second kernel after the packages."""
+    made = system.Chroot(tmp_path_factory.mktemp("installed"))
+    run("cp", *builder.work.glob("ktrail/build/deb/*.deb"), made.work)
+    headers = f"linux-headers-{second_release(made)}"
+    with debian.archive(debian.HOST_SUITE) as archive:
+        run("apt-get", *archive.options, "download", headers, cwd=made.work)
+    # apt's own PATH would lack the compiler's cache.
+    made.run("apt-get -y -o DPkg::Path=$PATH install ./ktrail-*.deb")
+    made.run("dpkg --install linux-headers-*.deb")
+    return made
+
+
+def second_release(chroot):
+    return chroot.kernel.release.replace("-amd64", "-cloud-amd64")
+
+
+def check_tracing(guest, module):
+    """The system's own lttng-tools must load the file `module` by themselves, and record."""
+    shell = guest.inside("""{
+        lttng create first --output=/tmp/first
+        lttng enable-event --kernel signal_generate
+        lttng start; kill -WINCH $$; lttng destroy
+        } >&2; echo $$""")
+    events = Trace(guest.fetch("/tmp/first")).named("signal_generate")
+    assert [event["pid"] for event in events if event["sig"] == 28] == [int(shell)]
+
+    report = json.loads(guest.inside("ktrail doctor --json"))
+    assert report["checks"]["module"]["cause"].endswith(f"/{module} is loaded")
 
 
 def test_packages_are_clean(builder):
@@ -61,38 +84,68 @@ def test_packages_are_clean(builder):
         assert f"/{path}\n" in contents
 
 
-def test_install_for_two_kernels_and_remove(builder, debians, tmp_path):
-    chroot = system.Chroot(debians, tmp_path)
-    release, shell = debians.release, chroot.run
-    second = release.replace("-amd64", "-cloud-amd64")
-    run("cp", *builder.work.glob("ktrail/build/deb/*.deb"), chroot.work)
-    with debian.archive(debian.HOST_SUITE) as archive:
-        run("apt-get", *archive.options, "download", f"linux-headers-{second}", cwd=chroot.work)
-
-    shell("dpkg --install ktrail-*.deb")
+def test_dkms_builds_for_each_kernel(installed):
+    shell = installed.run
     assert shell("ktrail --version") == f"ktrail {VERSION}\n"
-    shell(f"""
-        cp -r /usr/share/doc/ktrail-dkms/examples/module /tmp
-        make -C /tmp/module RELEASE={release}
+    for release in (installed.kernel.release, second_release(installed)):
+        assert f"ktrail/{VERSION}, {release}, x86_64: installed" in shell("dkms status")
+        assert shell(f"modinfo -k {release} -F vermagic ktrail").split()[0] == release
+        assert shell(f"modinfo -k {release} -F version ktrail") == f"{VERSION}\n"
+        shell(f"""
+            cp -r /usr/share/doc/ktrail-dkms/examples/module {release}
+            make -C {release} RELEASE={release}
+        """)
+        assert shell(f"modinfo -F depends {release}/pump.ko") == "ktrail\n"
+
+
+def test_packages_trace_and_leave_nothing(installed, tmp_path):
+    with system.Booted(installed, tmp_path) as guest:
+        check_tracing(guest, "updates/dkms/ktrail.ko")
+        guest.inside("dpkg --remove ktrail-dkms ktrail-tools")
+        assert guest.inside(LEFTOVERS) == ""
+
+
+def test_dkms_from_a_checkout(chroot):
+    release = chroot.kernel.release
+    chroot.run(f"""
+        cd ktrail
+        dkms install . -k {release}
+        make -C tools && make -C tools install
     """)
-
-    shell("dpkg --install linux-headers-*.deb")
-    for each in (release, second):
-        assert f"ktrail/{VERSION}, {each}, x86_64: installed" in shell("dkms status")
-        assert shell(f"modinfo -k {each} -F vermagic ktrail").split()[0] == each
-        assert shell(f"modinfo -k {each} -F version ktrail") == f"{VERSION}\n"
-        kit = f"/lib/modules/{each}/extra/ktrail"
-        shell(f"test -f {kit}/include/ktrail/events.h; grep -q ktrail_ {kit}/Module.symvers")
-
-    shell("dpkg --remove ktrail-dkms ktrail-tools")
-    assert shell(LEFTOVERS) == ""
-
-
-def test_dkms_from_a_checkout(debians, tmp_path):
-    chroot = chroot_with_clone(debians, tmp_path)
-    chroot.run(f"cd ktrail; dkms install . -k {debians.release}")
-    found = chroot.run(f"modinfo -k {debians.release} -F filename ktrail")
+    assert chroot.run("ktrail --version") == f"ktrail {VERSION}\n"
+    found = chroot.run(f"modinfo -k {release} -F filename ktrail")
     assert found.endswith("/updates/dkms/ktrail.ko\n")
 
     chroot.run(f"dkms remove ktrail/{VERSION} --all; rm -r /usr/src/ktrail-{VERSION}")
+    chroot.run("make -C ktrail/tools uninstall")
+    assert chroot.run(LEFTOVERS) == ""
+
+
+def test_make_install_from_a_clone(chroot, tmp_path):
+    release = chroot.kernel.release
+    # A chroot's uname gives the host's kernel.
+    kernel = f"export KERNELDIR=/lib/modules/{release}/build"
+    # Where DKMS builds, so that the compiler's cache has the objects already.
+    tree = f"/var/lib/dkms/ktrail/{VERSION}/build"
+    chroot.run(f"""
+        {kernel}; mkdir -p {tree}; mv -T ktrail {tree}
+        (cd {tree}; make; make install)
+        mv {tree} ktrail; rm -r /var/lib/dkms/ktrail
+    """)
+    assert chroot.run("git -C ktrail status --short") == ""
+
+    # As docs/install.md says for Secure Boot.
+    signer = chroot.run(f"""
+        openssl req -x509 -newkey rsa:2048 -nodes -days 36500 -subj /CN=ktrail \\
+            -keyout MOK.priv -outform DER -out MOK.der 2>/dev/null
+        module=$(modinfo -k {release} -F filename ktrail)
+        /lib/modules/{release}/build/scripts/sign-file sha256 MOK.priv MOK.der $module
+        modinfo -F signer $module
+    """)
+    assert signer == "ktrail\n"
+
+    with system.Booted(chroot, tmp_path) as guest:
+        check_tracing(guest, "extra/ktrail.ko")
+
+    chroot.run(f"{kernel}; make -C ktrail uninstall")
     assert chroot.run(LEFTOVERS) == ""

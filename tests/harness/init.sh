@@ -13,7 +13,7 @@ mount -t sysfs sys /sys
 : "${project:?}" "${cache:?}" "${stage:?}"
 
 for module in /modules/*; do
-	insmod "$module"
+	[ ! -e "$module" ] || insmod "$module"
 done
 
 ninep=trans=virtio,version=9p2000.L,msize=512000

@@ -1,16 +1,19 @@
 # SPDX-License-Identifier: GPL-2.0
 """A Debian system of the tests' own, in which packages can be built and installed.
 
-It is kept in the cache and never changed: a chroot writes to an overlay.
+It is kept in the cache and never changed: a chroot writes to an overlay, and a guest to another
+on top of that.
 """
 
 import os
+import shlex
+import shutil
 import subprocess
 
 from harness import build, debian
+from harness import kernel as kernels
 from harness.host import (
     BUILD,
-    CACHE,
     JOBS,
     ROOT,
     HarnessError,
@@ -19,11 +22,12 @@ from harness.host import (
     project_files,
     run,
 )
+from harness.machine import Machine
 
 PACKAGES = """
     dkms lttng-tools procps git ccache
     debhelper dh-dkms lintian libkdumpfile-dev libelf-dev zlib1g-dev bash-completion
-    gcc-aarch64-linux-gnu libc6-dev-arm64-cross clang lld llvm flex bison bc libssl-dev
+    clang lld llvm flex bison bc libssl-dev
 """
 
 # Scripts start here. It is the only folder that outlives a Chroot's overlay.
@@ -40,19 +44,29 @@ ENVIRONMENT = [
 SHELL = ["env", "-i", "-C", WORK, *ENVIRONMENT, "bash", "-e", "-o", "pipefail", "-c"]
 
 # Arguments: the system, the Chroot's folder, the compiler's cache, a folder to show
-# under its own name, and the command.
+# as /mnt, and the command.
 ENTER = f"""
 cd "$2"
 ln -sfn "$1" lower
 mount -t overlay -o lowerdir=lower,upperdir=upper,workdir=scratch overlay root
-mkdir -p root{COMPILER_CACHE} "root$4"
+mkdir -p root{COMPILER_CACHE}
 mount --rbind /dev root/dev
 mount -t proc proc root/proc
 mount --bind work root{WORK}
 mount --bind "$3" root{COMPILER_CACHE}
-mount --bind -o ro "$4" "root$4"
+mount --bind "$4" root/mnt
 shift 4
 exec chroot root "$@"
+"""
+
+ROOT_IN_GUEST = "/tmp/system"
+MOUNT_IN_GUEST = f"""
+mkdir changes pristine upper scratch {ROOT_IN_GUEST}
+for tag in changes pristine; do
+    mount -t 9p -o ro,trans=virtio,msize=512000,cache=loose $tag $tag
+done
+mount -t overlay -o lowerdir=changes:pristine,upperdir=upper,workdir=scratch system {ROOT_IN_GUEST}
+for folder in dev proc sys; do mount --rbind /$folder {ROOT_IN_GUEST}/$folder; done
 """
 
 
@@ -65,32 +79,33 @@ def root(kernel):
         install = [
             *("mmdebstrap", "--quiet", "--variant=apt", f"--include={','.join(packages)}"),
             "--hook-dir=/usr/share/mmdebstrap/hooks/merged-usr",
-            # As the kernel's own package would.
-            f'--customize-hook=chroot "$1" depmod {kernel.release}',
             *(debian.HOST_SUITE, "-", *debian.sources(debian.HOST_SUITE).splitlines()),
         ]
         unpack = '"$@" | tar -x --no-same-owner --exclude="./dev/*"'
         run("bash", "-o", "pipefail", "-c", unpack, "bash", *install, cwd=folder)
 
+        # The kernel's own package would cost minutes in a guest's depmod, which needs only these.
+        for name in ("order", "builtin", "builtin.modinfo"):
+            shutil.copy(kernel.modules / f"modules.{name}", folder / "lib/modules" / kernel.release)
+        run("depmod", "-b", folder, kernel.release)
+
     return cached(f"systems/{kernel.release}", fill)
 
 
-def copy_project(target):
-    """Copy the project as it is now, committed or not."""
-    files = [path for path in project_files("*") if path.suffix not in (".o", ".ko", ".cmd", ".d")]
-    build.mirror(ROOT, files, target)
-    (target / ".mirrored").unlink()
-
-
 class Chroot:
-    """The system, with changes of its own in `folder`. Scripts see `work` as their folder."""
+    """The system, with changes of its own in `folder`.
+
+    Scripts see `work` as their folder, and the folder `mnt` as /mnt.
+    """
 
     compiler_cache = BUILD / "ccache"
 
-    def __init__(self, kernel, folder):
-        self.system = root(kernel)
+    def __init__(self, folder, mnt=None):
+        self.kernel = kernels.get(kernels.DEFAULT)
+        self.system = root(self.kernel)
         self.folder = folder
         self.work = folder / "work"
+        self.mnt = mnt or self.work
         for name in ("upper", "scratch", "root", "work"):
             (folder / name).mkdir(parents=True)
         self.compiler_cache.mkdir(parents=True, exist_ok=True)
@@ -99,10 +114,40 @@ class Chroot:
         """Run `script` as root in bash, with -e and pipefail. Return all that it printed."""
         unshare = ["unshare", "--mount", "--pid", "--fork", "--kill-child"]
         unshare += ["--map-root-user"] if os.geteuid() else []
-        folders = [self.system, self.folder, self.compiler_cache, CACHE]
+        folders = [self.system, self.folder, self.compiler_cache, self.mnt]
         script = f"export MAKEFLAGS=-j{JOBS}\n{script}"
         command = [*unshare, "sh", "-ec", ENTER, "sh", *folders, *SHELL, script]
         done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
         if done.returncode:
             raise HarnessError(f"exit status {done.returncode} from:\n{script}\n---\n{done.stdout}")
         return done.stdout
+
+    def clone_project(self):
+        """Put a fresh clone of the project as it is now, committed or not, in `ktrail`."""
+        built = (".o", ".ko", ".cmd", ".d")
+        files = [path for path in project_files("*") if path.suffix not in built]
+        build.mirror(ROOT, files, self.work / "origin")
+        self.run("""
+            rm origin/.mirrored
+            git -C origin init -q
+            git -C origin add .
+            git -C origin -c user.name=test -c user.email=test@localhost commit -qm test
+            git clone -q file://$PWD/origin ktrail
+        """)
+
+
+class Booted(Machine):
+    """A guest whose scripts run in the system as `chroot` has left it, without `work`."""
+
+    def __init__(self, chroot, folder):
+        export = "local,security_model=none,multidevs=remap,readonly=on,mount_tag={},path={}".format
+        exports = ["-virtfs", export("pristine", chroot.system)]
+        exports += ["-virtfs", export("changes", chroot.folder / "upper")]
+        super().__init__(chroot.kernel, chroot.kernel.root, folder, cpus=1, qemu_args=exports)
+        self.run(MOUNT_IN_GUEST)
+
+    def inside(self, script):
+        return self.run(shlex.join(["chroot", ROOT_IN_GUEST, *SHELL, script]))
+
+    def fetch(self, guest_path):
+        return super().fetch(ROOT_IN_GUEST + guest_path)
