@@ -116,6 +116,15 @@ def test_each_diagnosis(kernel, boot, tmp_path):
     assert patient.examine(f"cp /tmp/ktrail.ko {MODULE}") == {"module": "fault"}
     assert patient.mend("module") == {}
 
+    assert patient.examine("rm /lib/modules/*/modules.builtin; depmod") == {"module": "fault"}
+    assert patient.mend("module") == {}
+
+    # test_other_kernels.py boots a kernel that lacks the lesser options.
+    untraced = "cp /boot/config-* /tmp; sed -i /CONFIG_EVENT_TRACING=/d /boot/config-*"
+    assert patient.examine(untraced) == {"kernel-options": "fault"}
+    assert "-e FTRACE -e ENABLE_DEFAULT_TRACERS" in patient.remedy("kernel-options")
+    patient.run("mv /tmp/config-* /boot")
+
     assert patient.examine("rm /etc/modprobe.d/ktrail.conf") == {"modprobe-file": "fault"}
     patient.run(f"cp '{ROOT}/src/modprobe.conf' /etc/modprobe.d/ktrail.conf")
 
