@@ -21,8 +21,8 @@ struct ring_span ring_sample(struct ring *ring)
 	u64 taken;
 
 	/* In this order, the head is never behind. */
-	span.oldest = atomic64_read_acquire(&ring->consumed);
-	span.head = atomic64_read_acquire(&ring->head);
+	span.oldest = atomic64_read_acquire(&ring->consumed); /* B */
+	span.head = atomic64_read_acquire(&ring->head); /* D */
 
 	/* Opening a packet takes the slot of the one a lap before it. */
 	taken = ring_packet_end(ring, span.head - 1);
@@ -206,7 +206,7 @@ bool ring_flush(struct ring *ring)
 
 	/* Writers that keep winning soon close the packet themselves. */
 	while (head < end && !try_close(ring, head))
-		head = atomic64_read_acquire(&ring->head);
+		head = atomic64_read_acquire(&ring->head); /* D */
 	return true;
 }
 

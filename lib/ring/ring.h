@@ -31,6 +31,12 @@
  *   D  either: store a stamp, swap @head   either: acquire @head, read it
  *   E  reader: store its stamp, mb,        writer: swap @head to open,
  *	read @head                          mb, read the reader's stamp
+ *   F  writer: swap @head to close,        poll: join the waiters, mb,
+ *	look for waiters (@on_close)        read @head
+ *
+ * A swap that succeeds is a full barrier, and nothing relies on one that fails.
+ * D orders @discarded as it does the stamps. Each barrier() is for the
+ * compiler alone: its partner is an interrupt, or a crash, on the same CPU.
  *
  * tests/model holds a model of all this; change the two together.
  */

@@ -56,7 +56,7 @@ static void close_packet(struct ring *ring, u64 head, u64 now)
 	/* Read before the swap, so that it never falls from packet to packet. */
 	u64 discarded = local64_read(&ring->discarded);
 
-	if (!move_head(ring, head, ring_packet_end(ring, head))) /* D */
+	if (!move_head(ring, head, ring_packet_end(ring, head))) /* D, F */
 		return;
 
 	extent->limit = head;

@@ -75,7 +75,7 @@ static __always_inline void *ring_reserve(struct ring *ring,
 		     now - local64_read(&ring->last_time) >= header->short_gap))
 		return ring_reserve_slowly(ring, header, size);
 
-	/* D */
+	/* D. Only a packet's first event needs to acquire the reader's stamp. */
 	if (unlikely((u64)local64_cmpxchg(&ring->time_floor, floor, now) !=
 			     floor ||
 		     (u64)atomic64_cmpxchg(&ring->head, head, head + total) !=

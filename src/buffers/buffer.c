@@ -17,8 +17,8 @@ static void packet_closed(struct ring *ring)
 	struct buffer *buffer = ring->owner;
 
 	/*
-	 * The swap that closed the packet is a full barrier, and pairs with the
-	 * one in stream_poll(). The reader of a dying CPU is woken once it is dead.
+	 * The swap that closed the packet pairs with the barrier in
+	 * stream_poll() (F in ring.h). A dying CPU's reader is woken once it is dead.
 	 */
 	if (waitqueue_active(&buffer->readers))
 		ktrail_later_ask(&buffer->wake_up);
@@ -111,7 +111,7 @@ void buffer_finalize(struct buffer *buffer)
 	ktrail_later_sync(&buffer->wake_up);
 	region_unmark(&buffer->region);
 
-	/* Pairs with stream_poll(): who sees this sees the last packet. */
+	/* Pairs with is_final() in stream.c: who sees this sees the last packet. */
 	smp_store_release(&buffer->is_final, true);
 	wake_up_all(&buffer->readers);
 }

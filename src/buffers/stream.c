@@ -324,7 +324,7 @@ static int stream_mmap(struct file *file, struct vm_area_struct *vma)
 
 static void close_stream(struct stream *stream)
 {
-	/* The next stream finds the ring as we leave it: see data_stream_open(). */
+	/* Pairs with data_stream_open(): the next stream finds the ring as we leave it. */
 	atomic_set_release(&stream->buffer->is_open, 0);
 	buffer_put(stream->buffer);
 	metadata_put(stream->metadata);
@@ -353,6 +353,7 @@ int data_stream_open(struct buffer *buffer, struct metadata *metadata)
 	struct stream *stream;
 	int fd;
 
+	/* Pairs with close_stream(). */
 	if (atomic_xchg(&buffer->is_open, 1))
 		return -EBUSY;
 

@@ -11,6 +11,7 @@
 
 #define is_closed(start) \
 	((start) >= oldest && (start) < ring_packet_start(head))
+#define may_call (calls_left && (depth || events_left))
 #define ring_has_packet (oldest < ring_packet_start(head))
 #define first_packet_hides_loss (ring_packet_number(head) == 1 && discarded)
 
@@ -258,7 +259,46 @@ inline send_beacon()
 	}
 }
 
-#define may_call (calls_left && (depth || events_left))
+/* What it promises of later packets is what a beacon does. */
+inline ring_make_end_packet()
+{
+	d_step { may_call && !offset(head) && oldest != head -> my_head = head }
+	end_packet.nr_discarded = discarded;
+#ifndef WITHOUT_END_BEGINNING
+	end_packet.begin_time = max(time_floor, reader_time);
+#endif
+	take_time();
+	atomic {
+		if
+#ifndef WITHOUT_END_RECHECK
+		:: head != my_head
+#endif
+		:: else ->
+			end_packet.limit = my_head + RING_HEADER_SIZE;
+			beacon_position = my_head;
+			beacon_time = time
+		fi;
+		time = 0;
+		earliest = 0
+	}
+}
+
+/* A snapshot of an idle stream: its end packet, then the packet before that. */
+inline snapshot_with_end_packet()
+{
+	ring_make_end_packet();
+	if
+	:: d_step { end_packet.limit -> start = my_head - S }
+	   ring_get(false)
+	:: else
+	fi;
+	d_step {
+		end_packet.limit = 0;
+		end_packet.begin_time = 0;
+		end_packet.nr_discarded = 0
+	}
+}
+
 #define newest (ring_packet_start(head) - S)
 
 active proctype reader()
@@ -283,6 +323,9 @@ active proctype reader()
 	   :: d_step { may_call && head >= S -> start = newest }
 	      ring_get(false)
 	   :: may_call -> ring_clear()
+#endif
+#if SNAPSHOTS && TIMED
+	   :: snapshot_with_end_packet()
 #endif
 	   fi;
 	   atomic { calls_left--; my_head = 0; closed = false }

@@ -11,7 +11,8 @@
  *   - The reader's wait ends. Writers may stop for good after any event, so a
  *     wait that needs one more shows as an invalid end state.
  *   - With TIMED: stamps never step back, packets enclose their events, short
- *     stamps decode, and beacons hold, whatever the clock returns.
+ *     stamps decode, and beacons hold, whatever the clock returns. With
+ *     SNAPSHOTS too, an end packet fits between its neighbours.
  *   - With CRASHES: at every step, all that recovery takes for whole is written,
  *     and no short stamp in it depends on an event that recovery leaves out.
  *
@@ -23,8 +24,6 @@
  *     and extended event headers are the same size.
  *   - Tearing within an extent: the fields that a function stores or loads
  *     together take one step.
- *   - ring_make_end_packet(). It stores only what ring_now() does, and then makes
- *     the test of the head that a beacon's flush makes.
  *   - Wake-ups, the extents as crash recovery reads them, and all beyond the
  *     bounds below.
  *
@@ -37,7 +36,8 @@
  *   EVENTS     events in all
  *   MIN_SIZE, MAX_SIZE   an event's cells: 2 fill a packet, 3 are too many
  *   CALLS      the reader's calls while writers run
- *   SNAPSHOTS  1 if those include clears, and gets that do not consume
+ *   SNAPSHOTS  1 if those include clears, gets that do not consume and,
+ *              with TIMED, end packets
  *   TIMED      1 to model time
  *   CRASHES    1 to model the runs of nested writers, which only recovery reads
  */
@@ -117,6 +117,9 @@ byte seen_discarded;
 byte beacon_position;
 byte beacon_time;
 
+/* The end packet of the snapshot under way, if its limit is not 0. */
+ring_extent end_packet;
+
 /* These three run within one step of the reader, on its variables. */
 inline check_packet()
 {
@@ -126,6 +129,8 @@ inline check_packet()
 	assert(extent.nr_discarded >= seen_discarded);
 	assert(extent.begin_time >= seen_time);
 	assert(start < beacon_position || extent.begin_time >= beacon_time);
+	assert(!end_packet.limit || extent.end_time <= end_packet.begin_time);
+	assert(!end_packet.limit || extent.nr_discarded <= end_packet.nr_discarded);
 
 	time = extent.begin_time;
 	for (i : RING_HEADER_SIZE .. offset(extent.limit) - 1) {

@@ -37,6 +37,7 @@ QUICK = {
     "three_levels": bounds(overwrite=1, levels=3, events=3, sizes=[2], calls=1, snapshots=1),
     "time": bounds(events=2, sizes=[1], calls=1, timed=1),
     "beacons": bounds(overwrite=1, levels=1, events=2, sizes=[2], calls=2, timed=1),
+    "end_packet": bounds(overwrite=1, levels=1, events=2, sizes=[2], calls=1, snapshots=1, timed=1),
     "crash": bounds(overwrite=1, levels=3, events=3, sizes=[1], calls=0, crashes=1),
     "crash_time": bounds(events=2, sizes=[1], calls=0, timed=1, crashes=1),
 }
@@ -47,6 +48,7 @@ SLOW = {
     "discard_three_levels": bounds(levels=3, events=4, sizes=[1, 2], calls=1),
     "overwrite_three_levels": bounds(overwrite=1, levels=3, events=4, sizes=[1, 2], calls=1),
     "nested_beacons": bounds(events=2, sizes=[1, 2], calls=2, timed=1),
+    "nested_end_packets": bounds(slots=1, events=2, sizes=[2, 3], calls=2, snapshots=1, timed=1),
     "time_three_events": bounds(overwrite=1, events=3, sizes=[1], calls=0, timed=1),
     "crash_and_flush": bounds(overwrite=1, events=3, sizes=[1, 2], calls=1, crashes=1),
 }
@@ -58,6 +60,7 @@ UNCOUNTED = r"seen_discarded==unrecorded_events"
 NEEDLESS_DISCARD = r"depth>1"
 STEPS_BACK = r">=time|>=seen_time"
 BEFORE_BEACON = r"beacon_time"
+OVERLAPS_END_PACKET = r"end_packet\.begin_time"
 SHORT_STAMP_WRAPS = r"has_short_stamp"
 TORN_IN_A_CRASH = r"content==i"
 
@@ -80,6 +83,8 @@ STEPS = {
     "READER_TIME": ("time", STEPS_BACK),
     "LATE_LAST_TIME": ("time", SHORT_STAMP_WRAPS),
     "BEACON_STAMP": ("beacons", BEFORE_BEACON),
+    "END_RECHECK": ("end_packet", BEFORE_BEACON),
+    "END_BEGINNING": ("end_packet", OVERLAPS_END_PACKET),
     "NEW_RUN": ("crash", TORN_IN_A_CRASH),
     "NESTED_LONG_STAMP": ("crash_time", SHORT_STAMP_WRAPS),
 }
