@@ -5,6 +5,10 @@ ifdef CONFIG_CC_VERSION_TEXT
 ifndef CONFIG_EVENT_TRACING
 $(error ktrail needs trace events: configure the kernel with CONFIG_FTRACE and CONFIG_ENABLE_DEFAULT_TRACERS)
 endif
+# A hit inside such an operation, from an NMI or a probe, would wait for its lock for ever.
+ifdef CONFIG_GENERIC_ATOMIC64
+$(error ktrail needs 64-bit atomic instructions. This kernel emulates them with locks (CONFIG_GENERIC_ATOMIC64), on which a tracer could deadlock)
+endif
 ifeq ($(wildcard $(objtree)/Module.symvers),)
 $(error ktrail must know what the kernel exports, but its tree has no Module.symvers. Build the kernel and its modules: modules_prepare is not enough)
 endif
