@@ -2,3 +2,4 @@
 
 ktrail-y += $(addprefix probes/syscalls/,arch.o cursor.o decoders.o describe.o \
 	record.o source.o table.o)
+ktrail-$(CONFIG_ARM64) += probes/syscalls/arm32.o

@@ -1,6 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
-/* System call names, from the lists that x86 builds its own tables from. */
+/* System call names, from the lists that the kernel builds its own tables from. */
 #include "probes/syscalls/arch.h"
+
+#include "probes/syscalls/arm32.h"
 
 #ifdef CONFIG_X86_64
 
@@ -28,20 +30,38 @@ static const char *const symbols[SYSCALL_ABIS][NR_syscalls] = {
 #endif
 };
 
+#define listed_symbol(abi, nr) symbols[abi][nr]
+
+#elif defined(CONFIG_ARM64)
+#define listed_symbol(abi, nr) \
+	((abi) == SYSCALL_NATIVE ? NULL : syscall_arm32_symbol(nr))
+#else
+#define listed_symbol(abi, nr) NULL
+#endif
+
 const char *syscall_symbol(enum syscall_abi abi, unsigned int nr)
 {
-	const char *symbol = symbols[abi][nr];
+	const char *symbol = listed_symbol(abi, nr);
 
 	if (!symbol || !strcmp(symbol, "sys_ni_syscall"))
 		return NULL;
 	return strcmp(symbol, "sys_mmap_pgoff") ? symbol : "sys_mmap2";
 }
 
-#else
-
-const char *syscall_symbol(enum syscall_abi abi, unsigned int nr)
+const char *syscall_name_of(const char *symbol)
 {
-	return NULL;
+	symbol += str_has_prefix(symbol, "compat_");
+	symbol += strlen("sys_");
+	symbol += str_has_prefix(symbol, "aarch32_");
+	return symbol + str_has_prefix(symbol, "arm64_");
 }
 
-#endif
+bool syscall_may_be_an_exec(enum syscall_abi abi, unsigned int nr)
+{
+	if (!IS_ENABLED(CONFIG_ARM64))
+		return false;
+	/* The 32-bit execveat has a number that no 64-bit call has. */
+	if (abi == SYSCALL_NATIVE)
+		return nr == ARM32_NR_EXECVE;
+	return nr == __NR_execve || nr == __NR_execveat;
+}

@@ -285,12 +285,12 @@ find_metadata(const struct syscall_metadata **natives, const char *name)
 }
 
 /*
- * futex_time32 and clock_gettime32 take the arguments of futex and
- * clock_gettime: only the times that these point to differ.
+ * futex_time32, clock_gettime32 and ppoll_time64 take the arguments of futex,
+ * clock_gettime and ppoll: only the times that these point to differ.
  */
-static void strip_time32(char *name)
+static void strip_time_width(char *name)
 {
-	char *suffix = strstr(name, "_time32");
+	char *suffix = strstr(name, "_time32") ?: strstr(name, "_time64");
 
 	if (suffix)
 		*suffix = '\0';
@@ -310,7 +310,7 @@ struct syscall *syscall_describe(const char *name, enum syscall_abi abi,
 
 	strscpy(stem, name, sizeof(stem));
 	if (is_compat)
-		strip_time32(stem);
+		strip_time_width(stem);
 	row = row ?: syscall_find_row(stem, is_compat);
 	meta = find_metadata(natives, stem);
 

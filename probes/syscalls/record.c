@@ -87,7 +87,7 @@ static void narrow(unsigned long *values, struct pt_regs *regs)
 	for (i = 0; i < SYSCALL_ARGS; i++)
 		values[i] = (u32)values[i];
 	values[SYSCALL_RET] = syscall_get_error(current, regs) ?:
-				      values[SYSCALL_RET];
+				      (u32)values[SYSCALL_RET];
 }
 
 void syscall_record(struct syscall_event *event, struct pt_regs *regs)

@@ -23,9 +23,9 @@ static __always_inline struct syscall **find_call(unsigned int nr)
 }
 
 /*
- * A successful exec leaves the registers saying "execve", in the new program's
- * ABI, and sigreturn leaves them saying -1. So these calls leave a note on
- * entry, which their exit reads.
+ * A successful exec can leave the registers naming another call, in the new
+ * program's ABI, and sigreturn leaves them saying -1. So these calls leave a
+ * note on entry, which their exit reads.
  *
  * A module has no room in the task, so notes are hashed by task. Each is one
  * word: the task's address, above the call's place in calls[]. If another task
@@ -224,6 +224,8 @@ static int add_call(struct syscall *call, enum syscall_abi abi, unsigned int nr)
 	if (!call)
 		return -ENOMEM;
 	call->entry.nr = call->exit.nr = nr;
+	if (syscall_may_be_an_exec(abi, nr))
+		call->entry.loses_number = call->exit.loses_number = true;
 	entry = &call->entry.event;
 	entry->syscall_bits = abi == SYSCALL_NATIVE ? BITS_PER_LONG : 32;
 	entry->syscall_index = abi * NR_syscalls + nr;

@@ -69,10 +69,4 @@ void syscall_free_all(void);
 /* From the sys_enter and sys_exit probes only. */
 void syscall_record(struct syscall_event *event, struct pt_regs *regs);
 
-/* The kernel's symbol for a call is its name with this in front. */
-static inline const char *syscall_name_of(const char *symbol)
-{
-	return symbol + strlen("sys_");
-}
-
 #endif

@@ -24,6 +24,7 @@
 
 #define BACKWARD_CLONE \
 	"flags:hex+clone_flags:hex newsp:hex parent_tid - child_tid:hex"
+#define HALVES(name) name "_lo:u32 " name "_hi:u32 "
 
 /* clang-format off */
 static const struct syscall_row rows[] = {
@@ -470,6 +471,19 @@ static const struct syscall_row compat_rows[] = {
 	{ "utimensat_time32", "dfd filename:text t flags" },
 	{ "utimes_time32", "filename:text t" },
 	{ "waitpid", "pid:int stat_addr options:int", ECHO },
+#ifdef CONFIG_ARM64
+	/* A 64-bit argument takes two registers, and the first is an even one. */
+	{ "fadvise64_64",
+	  "fd:int advice:int " HALVES("offset") HALVES("len") },
+	{ "fallocate", "fd:int mode:int " HALVES("offset") HALVES("len") },
+	{ "ftruncate64", "fd:u32 - " HALVES("length") },
+	{ "pread64", "fd:u32 >buf count:u32 - " HALVES("pos") },
+	{ "pwrite64", "fd:u32 buf count:u32 - " HALVES("pos") },
+	{ "readahead", "fd:int - " HALVES("offset") "count:u32" },
+	{ "sync_file_range2",
+	  "fd:int flags:u32 " HALVES("offset") HALVES("nbytes") },
+	{ "truncate64", "path:text - " HALVES("length") },
+#endif
 };
 /* clang-format on */
 
