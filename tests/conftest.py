@@ -8,7 +8,7 @@ import pytest
 from harness import build, tools
 from harness import kernel as kernels
 from harness.guest import Guest
-from harness.host import ROOT, HarnessError, run
+from harness.host import HarnessError, run
 from harness.suite import totals_line
 
 UNIT_TIMEOUT = 600
@@ -26,8 +26,7 @@ def kernel():
 def new_guest(kernel, tmp_path_factory):
     """Builds all that a guest needs, once, and gives a function that boots one."""
     build.ktrail(kernel)
-    for source in sorted(ROOT.glob("tests/guest/programs/*.c")):
-        build.guest_program(source)
+    build.guest_programs(kernel.architecture)
     return lambda **options: Guest(kernel, tmp_path_factory.mktemp("guest"), **options)
 
 

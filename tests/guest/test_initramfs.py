@@ -8,8 +8,9 @@ import pytest
 
 from harness import build, debian, qemu
 from harness.host import BUILD, cached, progress, run
-from harness.kernel import BUILD_TOOLS, Kernel
+from harness.kernel import Kernel
 from harness.machine import KERNEL_TROUBLE, TIMEOUT
+from harness.toolchain import BUILD_TOOLS
 from harness.trace import Trace
 
 MAKE_INITRAMFS = """

@@ -12,6 +12,7 @@ import pytest
 from support import LIST
 
 from harness import catalogue
+from harness.architectures import ARM64
 from harness.trace import Trace
 
 PROGRAMS = {64: "syscalls", 32: "syscalls32"}
@@ -29,6 +30,8 @@ SCENES = [
     *("files", "viewers", "strings", "race", "sockets", "sets", "large_sets"),
     *("exec_arguments", "interrupted", "unknown", "recent", "every_call"),
 ]
+# Those that need none of the old calls that arm64 lacks.
+ARM64_SCENES = ["sockets", "exec_arguments", "interrupted"]
 
 
 def calls_by_thread(trace):
@@ -78,7 +81,7 @@ def play(guest, names, setup=f"{SWITCHES}\n{EVERY_CALL}"):
 
 
 def play_all(guest):
-    return play(guest, SCENES)
+    return play(guest, ARM64_SCENES if guest.kernel.architecture is ARM64 else SCENES)
 
 
 @pytest.fixture(scope="module")

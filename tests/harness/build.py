@@ -7,6 +7,8 @@ import shutil
 import subprocess
 from pathlib import Path
 
+from harness import core
+from harness.architectures import AMD64
 from harness.host import BUILD, JOBS, ROOT, HarnessError, locked, progress, project_files, run
 from harness.kernel import DEBUG, HOST
 
@@ -22,7 +24,6 @@ MODULE_SOURCES = (
     "tools",
 )
 C_FLAGS = ["-std=gnu11", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{ROOT}"]
-SANITIZERS = ["-fsanitize=address,undefined", "-fno-sanitize-recover=all"]
 INSTRUMENTS = ["UBSAN_SANITIZE=y", "GCOV_PROFILE=y"]
 
 
@@ -60,6 +61,7 @@ def make(kernel, folder, *arguments, ignore=None):
         # A kernel and a compiler that nobody has tested together may warn.
         return run("make", f"-j{JOBS}", *arguments, cwd=folder)
     settings = ["KCFLAGS=-Werror", *(INSTRUMENTS if kernel.name == DEBUG else [])]
+    settings += kernel.architecture.settings
     command = kernel.command("make", f"-j{JOBS}", *settings, *arguments, cwd=folder)
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     warnings = re.findall(r".*\b(?:warning|error):", done.stdout, re.IGNORECASE)
@@ -106,7 +108,11 @@ def ktrail(kernel):
             "install-fixtures",
         )
         index_modules(kernel, stage)
-    command()
+    if kernel.architecture is AMD64:
+        command()
+    else:
+        kernel.architecture.programs.mkdir(exist_ok=True)
+        shutil.copy(stage / "usr/local/bin/ktrail", kernel.architecture.programs)
     return stage
 
 
@@ -137,7 +143,7 @@ def test_module(kernel, name):
     return module
 
 
-def compile_program(program, sources, flags, compiler="gcc"):
+def compile_program(program, sources, flags, compiler=("gcc",)):
     """Compile `program`, unless it is newer than its sources and every header."""
     # A 32-bit program may be its 64-bit twin, included whole.
     twins = [Path(str(source).replace("32.c", ".c")) for source in sources]
@@ -145,7 +151,7 @@ def compile_program(program, sources, flags, compiler="gcc"):
     with locked(program):
         newest = max((ROOT / path).stat().st_mtime for path in inputs)
         if not program.exists() or program.stat().st_mtime < newest:
-            run(compiler, *C_FLAGS, "-o", program, *sources, *flags, cwd=ROOT)
+            run(*compiler, *C_FLAGS, "-o", program, *sources, *flags, cwd=ROOT)
     return program
 
 
@@ -155,12 +161,17 @@ def libraries(source):
     return [f"-l{name}" for line in lines for name in line.split()]
 
 
-def guest_program(source):
+def guest_program(source, architecture=AMD64):
     """Compile a program that guests have on their PATH."""
-    flags = ["-m32", "-static"] if source.stem.endswith("32") else []
-    return compile_program(
-        BUILD / "bin" / source.stem, [source], ["-O2", *flags, *libraries(source)]
-    )
+    gcc = [*architecture.gcc32(), "-static"] if source.stem.endswith("32") else architecture.gcc()
+    program = architecture.programs / source.stem
+    return compile_program(program, [source], ["-O2", *libraries(source)], gcc)
+
+
+def guest_programs(architecture):
+    for source in sorted(ROOT.glob("tests/guest/programs/*.c")):
+        if architecture is AMD64 or source.stem in core.PROGRAMS.split():
+            guest_program(source, architecture)
 
 
 def objects(folder, sources, flags, compiler):
@@ -171,21 +182,30 @@ def objects(folder, sources, flags, compiler):
     ]
 
 
-def unit(name):
-    """Compile tests/unit/NAME.c with lib/, under the sanitizers."""
-    folder, flags = BUILD / "unit", ["-O1", *SANITIZERS]
-    sources = [ROOT / f"tests/unit/{name}.c", *sorted(ROOT.glob("lib/**/*.c"))]
-    built = objects(folder, sources, flags, "gcc")
-    return compile_program(folder / name, built, [*flags, *libraries(sources[0]), "-lm"])
+def sanitize(architecture):
+    return [f"-fsanitize={architecture.sanitizers}", "-fno-sanitize-recover=all"]
+
+
+def unit(name, architecture=AMD64, pattern="lib/**/*.c"):
+    """Compile tests/unit/NAME.c with lib/, or what `pattern` matches, under the sanitizers."""
+    folder = BUILD / f"unit-{architecture.name}".removesuffix("-amd64")
+    flags = ["-O1", *sanitize(architecture)]
+    sources = [ROOT / f"tests/unit/{name}.c", *sorted(ROOT.glob(pattern))]
+    built = objects(folder, sources, flags, architecture.gcc())
+    needed = libraries(sources[0])
+    linker = architecture.gcc(with_libraries=bool(needed))
+    return compile_program(folder / name, built, [*flags, *needed, "-lm"], linker)
 
 
 def fuzzer(name, *patterns, flags=()):
     """Compile the libFuzzer target tests/unit/NAME.c with the sources that `patterns` match."""
     sources = [ROOT / f"tests/unit/{name}.c"]
     sources += [path for pattern in patterns for path in sorted(ROOT.glob(pattern))]
-    flags = ["-O1", "-fsanitize=fuzzer", *SANITIZERS, *flags]
-    built = objects(BUILD / "fuzz" / f"{name}.objects", sources, flags, "clang")
-    return compile_program(BUILD / "fuzz" / name, built, [*flags, *libraries(sources[0])], "clang")
+    flags = ["-O1", "-fsanitize=fuzzer", *sanitize(AMD64), *flags]
+    built = objects(BUILD / "fuzz" / f"{name}.objects", sources, flags, ["clang"])
+    return compile_program(
+        BUILD / "fuzz" / name, built, [*flags, *libraries(sources[0])], ["clang"]
+    )
 
 
 def fuzz(program, corpus, *options):

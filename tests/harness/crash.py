@@ -7,7 +7,7 @@ import tempfile
 import time
 from pathlib import Path
 
-from harness import debian
+from harness import debian, qemu
 from harness.guest import Guest
 from harness.host import HarnessError, cached, progress
 from harness.machine import KERNEL_TROUBLE, TIMEOUT
@@ -119,7 +119,8 @@ class CrashingGuest(Guest):
     def dump(self, path, form):
         """Write a "raw" image of the memory, or one of the formats of dump-guest-memory."""
         if form == "raw":
-            self.ask("pmemsave", val=0, size=self.memory << 20, filename=str(path))
+            start = qemu.board(self.kernel).memory_start
+            self.ask("pmemsave", val=start, size=self.memory << 20, filename=str(path))
         else:
             self.ask("dump-guest-memory", paging=False, protocol=f"file:{path}", format=form)
         return path

@@ -10,7 +10,7 @@ mount -t sysfs sys /sys
 
 # shellcheck source=/dev/null
 . /settings
-: "${project:?}" "${cache:?}" "${stage:?}"
+: "${project:?}" "${cache:?}" "${stage:?}" "${programs:?}"
 
 for module in /modules/*; do
 	[ ! -e "$module" ] || insmod "$module"
@@ -58,5 +58,5 @@ ip link set lo up
 grep -q ^tracing: /new/etc/group || echo tracing:x:64000: >>/new/etc/group
 ln -s "$stage/lib/modules/$(uname -r)" /new/usr/lib/modules/
 
-export HOME=/root PATH="$project/build/bin:/usr/sbin:/usr/bin:/usr/local/bin"
+export HOME=/root PATH="$programs:/usr/sbin:/usr/bin:/usr/local/bin"
 exec /bin/busybox switch_root /new /bin/bash "$project/tests/harness/jobs.sh"

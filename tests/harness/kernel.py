@@ -7,8 +7,9 @@ import re
 import tempfile
 from pathlib import Path
 
-from harness import debian, debug_kernel
-from harness.host import CACHE, JOBS, ROOT, HarnessError, cached, progress, run
+from harness import debian, debug_kernel, toolchain
+from harness.architectures import AMD64, ARM64
+from harness.host import CACHE, JOBS, HarnessError, cached, progress, run
 
 DEFAULT = "6.1"
 
@@ -26,22 +27,12 @@ KERNELS = {
     "6.12": (debian.HOST_SUITE, "6.12-amd64"),
     "6.12-cloud": (debian.HOST_SUITE, "6.12-cloud-amd64"),
     "testing": ("testing", "amd64"),
+    ARM64.name: (debian.HOST_SUITE, "arm64"),
 }
 
-# What Kbuild and ktrail's build run, besides the compiler that the headers ask for.
-BUILD_TOOLS = "bash coreutils dash diffutils findutils gcc grep kmod libc6-dev make mawk sed"
 
-# Arguments: the root, two folders to show in it, the working folder, and the command.
-ENTER_ROOT = """
-root=$1
-for folder in /dev /proc "$2" "$3"; do
-    mkdir -p "$root$folder"
-    mount --rbind "$folder" "$root$folder"
-done
-folder=$4
-shift 4
-exec chroot "$root" env -C "$folder" PATH=/usr/bin:/usr/sbin LC_ALL=C TMPDIR=/tmp "$@"
-"""
+def architecture_of(name):
+    return ARM64 if name == ARM64.name else AMD64
 
 
 class Kernel:
@@ -49,6 +40,7 @@ class Kernel:
 
     def __init__(self, name, root, toolchain=None, release=None):
         self.name = name
+        self.architecture = architecture_of(name)
         self.root = root
         self.toolchain = toolchain
         self.release = release or min(root.glob("lib/modules/*")).name
@@ -64,11 +56,8 @@ class Kernel:
 
     def command(self, *command, cwd):
         """The words that run `command` in `cwd` with this kernel's compiler at hand."""
-        if not self.toolchain:
-            return ["env", "-C", cwd, *command]
-        unshare = ["unshare", "--mount", *(["--map-root-user"] if os.geteuid() else [])]
-        enter = ["sh", "-ec", ENTER_ROOT, "sh", self.toolchain, ROOT, CACHE, cwd]
-        return [*unshare, *enter, *command]
+        start = toolchain.enter(self.toolchain, cwd) if self.toolchain else ["env", "-C", cwd]
+        return [*start, *command]
 
 
 def kernel_packages(archive, flavour):
@@ -97,15 +86,20 @@ def add_9p(kernel, archive):
 
 def move_headers(root, old, new):
     """The headers name their common half by its full path."""
-    for makefile in root.glob("usr/src/linux-headers-*-amd64/Makefile"):
+    for makefile in root.glob("usr/src/linux-headers-*-a??64/Makefile"):
         makefile.write_text(makefile.read_text().replace(f"{old}/usr/src/", f"{new}/usr/src/"))
 
 
 def fetch_kernel(name, folder):
     suite, flavour = KERNELS[name]
     progress(f"Fetching Debian's kernel {name} into {CACHE} (once)")
+    with debian.archive(suite, architecture_of(name).name) as archive:
+        packages = kernel_packages(archive, flavour)
+        kbuild = [package for package in packages if package.startswith("linux-kbuild")]
+        archive.unpack([package for package in packages if package not in kbuild], folder)
     with debian.archive(suite) as archive:
-        archive.unpack(kernel_packages(archive, flavour), folder)
+        # Kbuild's programs run on the host.
+        archive.unpack(kbuild, folder)
         move_headers(folder, "", folder)
         kernel = Kernel(name, folder)
         if "CONFIG_9P_FS" not in kernel.config:
@@ -118,13 +112,7 @@ def fetch_toolchain(name, folder):
     suite, flavour = KERNELS[name]
     progress(f"Fetching the compiler of Debian {suite} (once)")
     with debian.archive(suite) as archive:
-        needed = archive.closure([f"linux-headers-{flavour}", *BUILD_TOOLS.split()])
-        own = ("linux-image", "linux-binary", "linux-modules", "linux-headers", "linux-kbuild")
-        archive.unpack([package for package in needed if not package.startswith(own)], folder)
-
-    # No maintainer script has run, so this is left to do.
-    (folder / "usr/bin/awk").symlink_to("mawk")
-    (folder / "tmp").mkdir(exist_ok=True)
+        toolchain.unpack(archive, [f"linux-headers-{flavour}"], folder)
 
 
 def host_kernel():
@@ -143,6 +131,8 @@ def get(name):
     if name not in KERNELS:
         raise HarnessError(f"no kernel is called {name}; there are {', '.join([*KERNELS, DEBUG])}")
     root = cached(f"kernels/{name}", functools.partial(fetch_kernel, name))
+    if name == ARM64.name:
+        return Kernel(name, root, ARM64.root)
     if KERNELS[name][0] == debian.HOST_SUITE:
         return Kernel(name, root)
     return Kernel(

@@ -51,9 +51,10 @@ class Machine:
             *(qemu.TCG if "-icount" in qemu_args else qemu.accelerator(kernel)),
             *("-smp", cpus, "-m", memory, "-kernel", kernel.image),
             *("-initrd", qemu.initramfs(kernel, stage, folder)),
-            *("-append", f"{qemu.CMDLINE} {cmdline}"),
+            *("-append", f"{qemu.cmdline(kernel)} {cmdline}"),
             *("-serial", "stdio"),
-            *("-chardev", f"socket,id=jobs,fd={guest_port.fileno()}", "-serial", "chardev:jobs"),
+            *("-chardev", f"socket,id=jobs,fd={guest_port.fileno()}"),
+            *qemu.board(kernel).job_port,
             *qemu.export_folders(self.share, self.tools),
             *qemu_args,
         ]

@@ -9,12 +9,13 @@ import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import babeltrace, coverage, kernel
+from harness import babeltrace, core, coverage, kernel
+from harness.architectures import ARM64
 from harness.host import BUILD, DIE_WITH_PARENT, progress
 
 NOT_SLOW = ["-m", "not slow"]
 ON_OTHER_KERNELS = ["tests/guest", "-m", "not slow and not one_kernel"]
-LANES = {kernel.DEFAULT: [], kernel.DEBUG: ["tests/guest", *NOT_SLOW]}
+LANES = {kernel.DEFAULT: [], kernel.DEBUG: ["tests/guest", *NOT_SLOW], ARM64.name: core.tests()}
 TOTALS = re.compile(r"(\d+) passed, (\d+) failed(?:, (\d+) skipped)?\n\Z")
 KERNELS_AT_ONCE = 2
 
@@ -37,7 +38,8 @@ def totals_line(passed, failed, skipped):
 
 
 def test():
-    return subprocess.call(pytest(*(selection() or NOT_SLOW)))
+    usual = core.tests() if kernel.selected_name() == ARM64.name else NOT_SLOW
+    return subprocess.call(pytest(*(selection() or usual)))
 
 
 @dataclasses.dataclass
@@ -80,7 +82,11 @@ def test_all():
     coverage.forget()
     with ThreadPoolExecutor(KERNELS_AT_ONCE) as pool:
         # The longest first.
-        results = list(pool.map(test_kernel, [kernel.DEBUG, *kernel.KERNELS]))
+        names = [kernel.DEBUG, *kernel.KERNELS]
+        if selection():
+            # It can run only the core tests.
+            names.remove(ARM64.name)
+        results = list(pool.map(test_kernel, names))
 
     row = "{:<12}{:<30}{:<13}{:>7}{:>8}{:>9}{:>9}  {}".format
     print()

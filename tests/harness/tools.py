@@ -8,6 +8,7 @@ import re
 from pathlib import Path
 
 from harness import debian
+from harness.architectures import AMD64
 from harness.host import HarnessError, cached, progress
 from harness.kernel import HOST
 
@@ -18,6 +19,12 @@ SUITES = {DEFAULT: debian.HOST_SUITE, "debian13": "trixie", "testing": "testing"
 
 # The kernels that go with other tools than the default.
 FOR_KERNEL = {"6.12": "debian13", "testing": "testing"}
+
+# A guest of another architecture can run none of the host's programs.
+FOREIGN_PACKAGES = """
+    babeltrace2 bash busybox-static coreutils dash diffutils findutils grep hostname iproute2
+    kmod libelf1 libkdumpfile10 lttng-tools mawk mount perl-base procps sed strace tar util-linux
+"""
 
 
 @dataclasses.dataclass(frozen=True)
@@ -43,11 +50,13 @@ class Tools:
         return 2 if self.version >= (2, 15) else 1
 
 
-def fetch(name, folder):
+def fetch(name, architecture, folder):
     suite = SUITES[name]
     progress(f"Fetching the lttng-tools of Debian {suite} for the guest (once)")
-    with debian.archive(suite) as archive:
-        if suite == debian.HOST_SUITE:
+    with debian.archive(suite, architecture.name) as archive:
+        if architecture is not AMD64:
+            packages = archive.closure(FOREIGN_PACKAGES.split())
+        elif suite == debian.HOST_SUITE:
             packages = ["lttng-tools", "liblttng-ctl0"]
         else:
             # Down to the C library, with which the host's programs run just as well.
@@ -70,4 +79,5 @@ def selected(kernel):
     name = name_for(kernel.name)
     if name not in SUITES:
         raise HarnessError(f"no tools are called {name}; there are {', '.join(SUITES)}")
-    return Tools(name, cached(f"tools/{name}", functools.partial(fetch, name)))
+    entry = f"tools/{name}-{kernel.architecture.name}".removesuffix("-amd64")
+    return Tools(name, cached(entry, functools.partial(fetch, name, kernel.architecture)))

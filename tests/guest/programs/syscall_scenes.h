@@ -29,9 +29,26 @@
 #define NOBODY 65534
 #define X32_BIT 0x40000000
 
-#ifdef __i386__
+#ifdef SYS__newselect
 #undef SYS_select
 #define SYS_select SYS__newselect
+#endif
+
+/* arm64 has only their successors, and plays no scene that needs them. */
+#ifdef __aarch64__
+enum {
+	SYS_access = 5000,
+	SYS_dup2,
+	SYS_epoll_wait,
+	SYS_fork,
+	SYS_pause,
+	SYS_poll,
+	SYS_rename,
+	SYS_rmdir,
+	SYS_select,
+	SYS_unlink,
+	SYS_vfork,
+};
 #endif
 
 static long must(long result)
@@ -317,6 +334,35 @@ static void exec_next(void)
 	must(syscall(SYS_execveat, AT_FDCWD, argv[0], argv, environ, 0));
 }
 
+static void exec_plainly(void)
+{
+	must(execl(getenv("NEXT"), "syscalls", "nothing", NULL));
+}
+
+/* Calls whose names, registers or structures on Arm are not those of x86. */
+static void arm(void)
+{
+	const long long offset = 0x123456789;
+	int epoll = must(epoll_create1(0));
+	struct epoll_event ready[2];
+
+	must(syscall(SYS_personality, 0xffffffff));
+	if (pread64(70, ready, 3, offset) != -1 || !ftruncate64(71, offset) ||
+	    !fallocate64(72, 1, offset, 5))
+		errx(1, "a closed descriptor was taken");
+	must((long)mmap((void *)0xd0000000, PAGE, PROT_NONE,
+			MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
+
+	open_pipes();
+	for (int fd = 20; fd <= 21; fd++) {
+		struct epoll_event event = { EPOLLIN | EPOLLOUT,
+					     { .u64 = offset + fd } };
+
+		must(epoll_ctl(epoll, EPOLL_CTL_ADD, fd, &event));
+	}
+	must(epoll_pwait(epoll, ready, 2, 0, NULL));
+}
+
 static void nothing(void)
 {
 }
@@ -376,9 +422,9 @@ static int returns_once(long number)
 	static const long others[] = {
 		SYS_exit,      SYS_exit_group, SYS_fork,	 SYS_vfork,
 		SYS_clone,     SYS_pause,      SYS_rt_sigreturn,
-#ifdef __i386__
+#ifdef SYS_sigreturn
 		SYS_sigreturn, SYS_sigsuspend,
-#else
+#elif defined(__x86_64__)
 		335, 336, /* for uprobes only: others get SIGILL */
 #endif
 	};
@@ -408,11 +454,15 @@ static const struct {
 	const char *name;
 	void (*play)(void);
 } scenes[] = {
-	SCENE(files),	   SCENE(viewers),	  SCENE(strings),
-	SCENE(race),	   SCENE(sockets),	  SCENE(sets),
-	SCENE(large_sets), SCENE(exec_arguments), SCENE(exec_next),
-	SCENE(nothing),	   SCENE(interrupted),	  SCENE(unknown),
-	SCENE(int80),	   SCENE(recent),	  SCENE(every_call),
+	SCENE(files),	    SCENE(viewers),
+	SCENE(strings),	    SCENE(race),
+	SCENE(sockets),	    SCENE(sets),
+	SCENE(large_sets),  SCENE(exec_arguments),
+	SCENE(exec_next),   SCENE(nothing),
+	SCENE(interrupted), SCENE(unknown),
+	SCENE(int80),	    SCENE(recent),
+	SCENE(every_call),  SCENE(exec_plainly),
+	SCENE(arm),
 };
 
 int main(int argc, char **argv)
