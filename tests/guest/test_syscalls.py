@@ -26,6 +26,8 @@ lttng enable-channel -k small --subbuf-size=4k --num-subbuf=512
 {EVERY_CALL} -c small
 """
 AT_FDCWD = -100
+# Outside the table, but a real call.
+ARM_SET_TLS = 0xF0005
 SCENES = [
     *("files", "viewers", "strings", "race", "sockets", "sets", "large_sets"),
     *("exec_arguments", "interrupted", "unknown", "recent", "every_call"),
@@ -419,7 +421,7 @@ def test_fields_come_from_the_arguments_of_their_names(once, scene):
 
 
 # Where the kernel's name for a call is not the one that strace and the manual use.
-SPELLINGS = re.compile(r"^(new|old_?|ia32_|_new|_)+|(_time32|_time64|16|32|64)$")
+SPELLINGS = re.compile(r"^(new|old_?|ia32_|_new|_)+|(_time32|_time64|16|32|64_64|64)$")
 SYNONYMS = {"umount2": "umount", "ugetrlimit": "getrlimit"}
 
 
@@ -478,7 +480,7 @@ def test_numbers_agree_with_strace(once, run):
         registers = [int(word, 0) for word in arguments.split(", ") if word]
         compared += 1
         if call == "unknown":
-            assert "ENOSYS" in result
+            assert "ENOSYS" in result or entry["id"] == ARM_SET_TLS
         elif not name.startswith("syscall_0x"):
             assert plain(call) == plain(name)
             values = [

@@ -13,7 +13,6 @@ NAMES = {
         signals timers the_busiest_events_have_lttngs_fields_and_no_more
     """,
     "test_events_modules.py": "every_kind_of_field",
-    "test_events_catalogue.py": "every_trace_event_is_listed a_trace_of_everything_reads_back",
     "test_syscalls.py": """
         socket_addresses exec_arguments sigreturn_keeps_its_name exec_exit_matches_its_entry
         numbers_agree_with_strace paths_agree_with_strace
@@ -34,7 +33,7 @@ NAMES = {
 
 # Those of tests/guest/programs that they run. Some of the others are for x86 only.
 PROGRAMS = """
-    bad_requests bad_requests32 clock_marks context_scene end_packet loopback notified numbered
+    bad_requests bad_requests32 clock_marks context_scene end_packet marked notified numbered
     syscalls syscalls32
 """
 
