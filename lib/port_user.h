@@ -18,7 +18,6 @@
 #include <urcu/arch.h>
 #include <urcu/compiler.h>
 #include <urcu/system.h>
-#include <urcu/uatomic.h>
 
 typedef uint8_t u8;
 typedef uint16_t u16;
@@ -58,24 +57,26 @@ static inline bool is_power_of_2(u64 n)
 #define smp_mb() cmm_smp_mb()
 #define smp_rmb() cmm_smp_rmb()
 
+/* As in the kernel, 32-bit machines align it too: else it could tear. */
 typedef struct {
-	u64 counter;
+	u64 counter __aligned(8);
 } atomic64_t, local64_t;
 
-#define atomic64_read(v) uatomic_read(&(v)->counter)
-#define atomic64_set(v, value) uatomic_set(&(v)->counter, value)
-#define atomic64_cmpxchg(v, old, new) uatomic_cmpxchg(&(v)->counter, old, new)
-
-/* liburcu 0.13 has no acquire or release. */
+/* liburcu's atomics are no wider than a long, and lack acquire and release. */
+#define atomic64_read(v) __atomic_load_n(&(v)->counter, __ATOMIC_RELAXED)
 #define atomic64_read_acquire(v) \
 	__atomic_load_n(&(v)->counter, __ATOMIC_ACQUIRE)
+#define atomic64_set(v, value) \
+	__atomic_store_n(&(v)->counter, value, __ATOMIC_RELAXED)
 #define atomic64_set_release(v, value) \
 	__atomic_store_n(&(v)->counter, value, __ATOMIC_RELEASE)
+#define atomic64_cmpxchg(v, old, new) \
+	__sync_val_compare_and_swap(&(v)->counter, old, new)
 
 #define local64_read(v) atomic64_read(v)
 #define local64_set(v, value) atomic64_set(v, value)
 #define local64_cmpxchg(v, old, new) atomic64_cmpxchg(v, old, new)
-#define local64_add(value, v) uatomic_add(&(v)->counter, value)
+#define local64_add(value, v) ((void)__sync_add_and_fetch(&(v)->counter, value))
 
 /* A program that uses a ring supplies the clock, so that a test can bend it. */
 u64 port_clock(void) __attribute__((weak));

@@ -33,12 +33,14 @@ class Foreign:
 
     byte_order = "little"
     libraries = "liburcu-dev libmsgpack-dev liblttng-ctl-dev libxml2 libubsan1"
+    # Unpacked without what they depend on.
+    headers = ""
     compilers = ""
 
     def fetch(self, folder):
         progress(f"Fetching what it takes to compile for {self.name} (once)")
         with debian.archive(debian.HOST_SUITE, self.name) as archive:
-            archive.unpack(archive.closure(self.libraries.split()), folder)
+            archive.unpack(archive.closure(self.libraries.split()) + self.headers.split(), folder)
         if self.compilers:
             # These come second, to replace any program that came with a library.
             with debian.archive(debian.HOST_SUITE) as archive:
@@ -60,8 +62,9 @@ class X86On32Bits(Foreign):
         # The headers of the host's libraries serve both widths.
         words = ["gcc", "-m32", "-idirafter/usr/include/x86_64-linux-gnu"]
         if with_libraries:
-            folder = self.root / "usr/lib/i386-linux-gnu"
-            words += [f"-L{folder}", f"-Wl,--disable-new-dtags,-rpath,{folder}"]
+            # The C library stays the host's, which its loader and sanitizers go with.
+            for folder in ("/usr/lib32", self.root / "usr/lib/i386-linux-gnu"):
+                words += [f"-L{folder}", f"-Wl,--disable-new-dtags,-rpath,{folder}"]
         return words
 
     def runner(self):
@@ -93,6 +96,7 @@ class Arm64(Foreign):
         linux-kbuild-6.1
     """
     libraries = "liblttng-ctl-dev libkdumpfile-dev libelf-dev zlib1g-dev"
+    headers = "systemtap-sdt-dev"
     settings = ("ARCH=arm64", f"CROSS_COMPILE={triplet}-")
     programs = BUILD / "arm64/bin"
 

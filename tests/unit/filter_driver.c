@@ -14,6 +14,7 @@
  * Libraries: msgpackc :liblttng-ctl.a :libxml2.so.2
  */
 #include <lttng/lttng.h>
+#include <malloc.h>
 #include <unistd.h>
 
 #include "tests/unit/filter_scene.h"
@@ -42,8 +43,13 @@ lttng_event_rule_get_filter_bytecode(const struct lttng_event_rule *rule);
 int lttng_event_expr_to_bytecode(const struct lttng_event_expr *expression,
 				 struct compiled **compiled);
 
-/* AddressSanitizer's. gcc has no header for it. */
+#ifdef __SANITIZE_ADDRESS__
+/* gcc has no header for it. */
 size_t __sanitizer_get_current_allocated_bytes(void);
+#define allocated_bytes() __sanitizer_get_current_allocated_bytes()
+#else
+#define allocated_bytes() mallinfo2().uordblks
+#endif
 
 struct bytes {
 	u8 *data;
@@ -88,9 +94,9 @@ static void run_filter(const u8 *data, u32 size, u32 code_size, bool weighs)
 		printf("refused: %s", reason);
 		return;
 	}
-	memory = __sanitizer_get_current_allocated_bytes();
+	memory = allocated_bytes();
 	err = filter_bind(bytecode, scope, &filter, &fault);
-	memory = __sanitizer_get_current_allocated_bytes() - memory;
+	memory = allocated_bytes() - memory;
 
 	if (err)
 		printf("%s: %s: %s", err == -ENOENT ? "unknown" : "never",

@@ -25,7 +25,7 @@ u64 port_clock(void)
 	return clock_now;
 }
 
-#ifdef __x86_64__
+#if defined(__x86_64__) || defined(__i386__)
 
 #define TRAP_FLAG 0x100
 

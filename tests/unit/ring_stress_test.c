@@ -97,7 +97,7 @@ static void invite_trouble(void)
 u64 port_clock(void)
 {
 	u64 step = one_in(500) ? prng_below(own_prng(), 1ULL << 33) : 1;
-	u64 now = uatomic_add_return(&true_time.counter, step);
+	u64 now = __sync_add_and_fetch(&true_time.counter, step);
 
 	invite_trouble();
 	return one_in(8) ? now - prng_below(own_prng(), MAX_STEP_BACK) : now;

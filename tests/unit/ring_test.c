@@ -580,6 +580,22 @@ static void test_end_packet(enum mode mode)
 	CHECK(!ring_make_end_packet(ring, &end));
 }
 
+static void test_positions_pass_32_bits(enum mode mode)
+{
+	u64 first = (1ULL << 32) / S - 2;
+	u32 i;
+
+	start_compact(mode, 4);
+	atomic64_set(&ring->head, first * S);
+	atomic64_set(&ring->consumed, first * S);
+	write_big_records(4);
+	ring_flush(ring);
+	expect_span(first * S, (first + 4) * S);
+	for (i = 0; i < 4; i++)
+		expect_packet(first + i, i, 1, 0);
+	expect_no_packet();
+}
+
 int main(void)
 {
 	enum mode mode;
@@ -613,6 +629,7 @@ int main(void)
 		test_first_packet_defers_discards(mode, 2);
 		test_clear(mode);
 		test_end_packet(mode);
+		test_positions_pass_32_bits(mode);
 		test_idle_ring_keeps_recording(mode);
 		test_unfinished_slot_is_spared(mode);
 	}

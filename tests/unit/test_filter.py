@@ -9,6 +9,7 @@ from struct import pack
 
 import pytest
 from filter_reference import Expressions, accepts, captured, places, spell
+from machines import on_every_machine
 from random_fields import (
     BIG,
     BYTE,
@@ -24,6 +25,7 @@ from random_fields import (
 )
 
 from harness import build
+from harness.architectures import AMD64
 
 INT, LONG = integer(32, signed=True), integer(64, signed=True)
 EVENT = struct(
@@ -149,17 +151,24 @@ class Driver:
 
 
 @pytest.fixture
-def driver(build_unit):
+def architecture():
+    return AMD64
+
+
+@pytest.fixture
+def driver(build_unit, architecture):
     # The compiler of lttng-tools leaks. The fuzzer looks for leaks of ours.
     environment = os.environ | {"ASAN_OPTIONS": "detect_leaks=0"}
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "encoding": "latin-1"}
-    with subprocess.Popen([build_unit("filter_driver")], env=environment, **pipes) as process:
+    command = [*architecture.runner(), build_unit("filter_driver", architecture)]
+    with subprocess.Popen(command, env=environment, **pipes) as process:
         driver = Driver(process)
         driver.show(EVENT, VALUE)
         yield driver
     assert process.returncode == 0
 
 
+@on_every_machine
 def test_meaning(driver):
     expected = dict.fromkeys(cases(TRUE), "1") | dict.fromkeys(cases(FALSE), "0") | FAULTS
     assert {text: driver.ask("filter", text) for text in expected} == expected
@@ -170,6 +179,7 @@ def test_malformed_bytecode_is_refused(driver):
         assert driver.ask("load", len(code) // 2, code + table) == f"refused: {reason}"
 
 
+@on_every_machine
 def test_payload_cut_short_is_rejected(driver):
     whole = Encoder().encode(EVENT, VALUE)
     driver.show(EVENT)
@@ -204,6 +214,7 @@ def test_limit_on_pending_lengths(driver):
     assert driver.ask("filter", "last == 7") == "1"
 
 
+@on_every_machine
 def test_endless_empty_elements_take_no_time(driver):
     empty = Type(Kind.SEQUENCE, selector="none", element=BYTE)
     many = Type(Kind.SEQUENCE, selector="count", element=empty)
@@ -223,6 +234,7 @@ def test_binding_does_not_grow_with_the_expression(driver):
     assert int(driver.ask("weigh", subscripts)) < 1024
 
 
+@on_every_machine
 def test_captures(driver):
     def capture(room, names):
         return driver.ask("capture", room, names)
@@ -253,12 +265,7 @@ def random_scene(seed):
     return type, values, Expressions(random, type, values)
 
 
-@pytest.mark.parametrize(
-    "seeds",
-    [range(300), pytest.param(range(300, 2500), marks=pytest.mark.slow)],
-    ids=["few", "many"],
-)
-def test_random_filters_and_captures(driver, seeds):
+def check_random_scenes(driver, seeds):
     answers = ""
     for seed in seeds:
         type, values, expressions = random_scene(seed)
@@ -277,6 +284,16 @@ def test_random_filters_and_captures(driver, seeds):
                 expected = [f"[{captured(value, path, part)}]" for value in values]
                 assert [text.split(" ", 1)[1] for text in got] == expected, (seed, path)
     assert 0.25 < answers.count("1") / len(answers) < 0.75
+
+
+@on_every_machine
+def test_random_filters_and_captures(driver):
+    check_random_scenes(driver, range(300))
+
+
+@pytest.mark.slow
+def test_more_random_filters_and_captures(driver):
+    check_random_scenes(driver, range(300, 2500))
 
 
 @pytest.mark.parametrize(

@@ -6,8 +6,10 @@ import subprocess
 from pathlib import Path
 
 import pytest
+from machines import on_other_machines
 
 from harness import babeltrace
+from harness.architectures import AMD64
 
 SECOND = 10**9
 # A frequency, and an offset in nanoseconds.
@@ -21,16 +23,19 @@ CLOCKS = [
 ]
 KINDS = "integer tag flag bool bits varint real text blob list struct variant optional level"
 
+with_every_reader = pytest.mark.parametrize(("ctf", "reader"), [(1, "2.0"), (1, "2.1"), (2, "2.1")])
+
 
 @pytest.fixture
 def make_trace(build_unit, tmp_path):
     """Writes a trace in tmp_path/trace, and returns what a reader should find in it."""
 
-    def make(seed, ctf):
+    def make(seed, ctf, architecture=AMD64):
         folder = tmp_path / "trace"
         folder.mkdir()
         clock = CLOCKS[seed % len(CLOCKS)]
-        command = [build_unit("random_trace"), folder, *map(str, (seed, *clock))]
+        program = [*architecture.runner(), build_unit("random_trace", architecture)]
+        command = [*program, folder, *map(str, (seed, *clock))]
         written = subprocess.check_output(command, text=True)
         (folder / f"metadata.{ctf}").rename(folder / "metadata")
         (folder / f"metadata.{3 - ctf}").unlink()
@@ -39,16 +44,29 @@ def make_trace(build_unit, tmp_path):
     return make
 
 
-@pytest.mark.parametrize("seed", range(len(CLOCKS)))
-@pytest.mark.parametrize(("ctf", "reader"), [(1, "2.0"), (1, "2.1"), (2, "2.1")])
-def test_every_value_reads_back(make_trace, ctf, reader, seed):
-    folder, clock, written = make_trace(seed, ctf)
+def read_back(ctf, reader, folder, clock, written):
     script = Path(__file__).with_name("read_back.py")
     command = [*babeltrace.python(reader), script, folder, *map(str, (ctf, *clock))]
     done = subprocess.run(command, input=written, text=True, capture_output=True)
 
     assert done.returncode == 0, done.stderr
     assert set(done.stdout.split()) == set(KINDS.split())
+
+
+@pytest.mark.parametrize("seed", range(len(CLOCKS)))
+@with_every_reader
+def test_every_value_reads_back(make_trace, ctf, reader, seed):
+    read_back(ctf, reader, *make_trace(seed, ctf))
+
+
+@on_other_machines
+@pytest.mark.parametrize("seed", [1, 5])
+@with_every_reader
+def test_the_trace_of_another_machine_reads_back(make_trace, ctf, reader, seed, architecture):
+    folder, *rest = make_trace(seed, ctf, architecture)
+    magics = {path.read_bytes()[:4] for path in folder.iterdir() if path.name != "metadata"}
+    assert magics == {0xC1FC1FC1.to_bytes(4, architecture.byte_order)}
+    read_back(ctf, reader, folder, *rest)
 
 
 def test_tsdl_is_ascii(make_trace):
