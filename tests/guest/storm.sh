@@ -1,13 +1,13 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# storm.sh SECONDS FOLDER SAMPLE_MODULE CONTEXT...
+# storm.sh SECONDS FOLDER SAMPLE_MODULE EVERY_EVENT CONTEXT...
 #
 # Runs every kind of load and every change of session at once, in a guest that
 # has the module "storm". Prints "NAME ROUNDS" for each loop, then how many
 # numbered events there were.
 set -e -o pipefail
-seconds=$1 folder=$2 sample=$3
-shift 3
+seconds=$1 folder=$2 sample=$3 every_event=$4
+shift 4
 contexts=("${@/#/--type=}")
 exec 3>&1 >&2
 
@@ -23,7 +23,8 @@ lttng enable-event -k -c c storm_step,lttng_logger
 lttng create everything --snapshot --output="$folder/everything"
 channel --num-subbuf=4
 lttng add-context -k -c c "${contexts[@]}"
-lttng enable-event -k -c c --all
+lttng enable-event -k -c c "$every_event"
+lttng enable-event -k -c c --syscall --all
 
 lttng create cleared --output="$folder/cleared"
 channel --num-subbuf=4 --output=mmap --switch-timer=500000

@@ -3,6 +3,7 @@
 
 import collections
 import contextlib
+import string
 import struct
 
 from harness.guest import RELAY_PORTS
@@ -12,6 +13,8 @@ LOGGER = "lttng enable-event -k lttng_logger"
 # In the layout that lttng-tools had until 2.14, and still offers.
 LIST = "LTTNG_LIST_LEGACY=1 lttng list -k"
 STOP_DAEMON = "pkill -x lttng-sessiond; while pgrep -x lttng-sessiond; do sleep 0.1; done"
+# How their names begin.
+LOCKDEP_EVENTS = ("lock_", "pree")
 HEADER = struct.Struct("<I16sIQQQQQQQI")
 Header = collections.namedtuple(
     "Header", "magic uuid stream_id instance begin end content_bits packet_bits number lost cpu"
@@ -31,6 +34,19 @@ def logger_channel(options="", size=4096, count=4):
     """The commands that send the logger's events, and no others, to a channel named c."""
     sizes = f"--subbuf-size={size} --num-subbuf={count}"
     return f"lttng enable-channel -k c {sizes} {options}\n{LOGGER} -c c"
+
+
+def every_event(kernel):
+    """Globs for all events, joined by commas.
+
+    But for those that lockdep adds. They fire for each lock and each change of the interrupt flag,
+    and an emulated CPU then needs longer for a tick than a tick lasts.
+    """
+    if "CONFIG_LOCKDEP" not in kernel.config:
+        return "*"
+    stems = {name[:length] for name in LOCKDEP_EVENTS for length in range(len(name))}
+    starts = {stem + letter for stem in stems for letter in string.ascii_lowercase} | {"9p"}
+    return ",".join(f"{start}*" for start in sorted(starts - stems - set(LOCKDEP_EVENTS)))
 
 
 def opaque_trampoline(guest):

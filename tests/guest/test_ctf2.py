@@ -6,7 +6,7 @@ import collections
 import pytest
 from both_formats import record_both
 from bt2 import field_class as kinds
-from support import check_time
+from support import check_time, every_event
 
 WORKLOAD = "loopback 4 7000; loopback 6 7000; echo 3 >/proc/lttng-test-filter-event; ls /usr"
 
@@ -32,7 +32,7 @@ def shape(kind):
 
 def test_all_events_are_equal(guest):
     guest.run("modprobe lttng-test")
-    old, new = record_both(guest, "*", WORKLOAD)
+    old, new = record_both(guest, every_event(guest.kernel), WORKLOAD)
     guest.run("rmmod lttng-test")
 
     assert (old.ctf, new.ctf) == (1, 2)

@@ -6,11 +6,12 @@ from types import SimpleNamespace
 
 import pytest
 from bt2 import field_class
-from support import LIST
+from support import LIST, LOCKDEP_EVENTS, every_event
 
 from harness import catalogue
 
 MODULES = "ext4 xfs kvm sunrpc scsi_mod snd_soc_core nvme_core libata bridge"
+ENABLE_BY_GLOBS = "lttng enable-event -k '{}'; lttng enable-event -k --syscall --all"
 
 
 @pytest.fixture(scope="module")
@@ -20,8 +21,9 @@ def everything(new_guest):
         guest.begin_test()
         # Not every kernel has them all.
         guest.run(f"modprobe --all {MODULES} || :")
+        globs = every_event(guest.kernel)
         trace = guest.record(
-            "lttng enable-event -k -a",
+            "lttng enable-event -k -a" if globs == "*" else ENABLE_BY_GLOBS.format(globs),
             "modprobe fuse; modprobe nbd; loopback 4 7000",
             timeout=900,
         )
@@ -49,8 +51,12 @@ def test_every_trace_event_is_listed(everything, lttng_names):
     assert "cannot offer" not in everything.log
 
 
-def test_star_leaves_out_only_the_raw_system_calls(everything):
-    assert everything.listed - set(everything.trace.classes) == {"sys_enter", "sys_exit"}
+def test_star_leaves_out_only_the_raw_system_calls(everything, kernel):
+    left_out = everything.listed - set(everything.trace.classes)
+    if every_event(kernel) == "*":
+        assert left_out == {"sys_enter", "sys_exit"}
+    else:
+        assert all(name.startswith(LOCKDEP_EVENTS) for name in left_out)
 
 
 def test_a_trace_of_everything_reads_back(everything):

@@ -5,7 +5,7 @@ import collections
 from pathlib import Path
 
 import pytest
-from support import check_time, is_rising
+from support import check_time, every_event, is_rising
 from test_contexts import SCALARS, STACKS
 
 from harness import babeltrace
@@ -57,7 +57,8 @@ def test_storm(boot, seconds):
         # The kernel reports a slow NMI from inside it, which warns if printk is being traced.
         echo {10**12} >/sys/kernel/debug/x86/nmi_longest_ns
         insmod {guest.module("storm")}
-        {SCRIPT} {seconds} {there} {guest.module("sample")} {" ".join(CONTEXTS)}
+        {SCRIPT} {seconds} {there} {guest.module("sample")} \\
+            '{every_event(guest.kernel)}' {" ".join(CONTEXTS)}
         rmmod storm
         """,
         timeout=seconds + 900,

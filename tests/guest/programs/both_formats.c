@@ -1,8 +1,8 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * both_formats FOLDER NAME GLOB SCRIPT
+ * both_formats FOLDER NAME GLOB[,GLOB...] SCRIPT
  *
- * Records the tracepoints and system calls that match GLOB in two sessions at
+ * Records the tracepoints and system calls that match a GLOB in two sessions at
  * once, both called NAME, into FOLDER/1 as CTF 1.8 and FOLDER/2 as CTF 2. Both
  * track only the group that SCRIPT runs as, and so see the very same hits.
  */
@@ -42,9 +42,12 @@ static void add_contexts(int channel)
 static void enable(int channel, __u32 instrumentation, const char *glob)
 {
 	struct ktrail_abi_event event = { .instrumentation = instrumentation };
+	int length = strcspn(glob, ",");
 
-	snprintf(event.name, sizeof(event.name), "%s", glob);
+	snprintf(event.name, sizeof(event.name), "%.*s", length, glob);
 	MUST(ioctl(MUST(ioctl(channel, KTRAIL_EVENT, &event)), KTRAIL_ENABLE));
+	if (glob[length])
+		enable(channel, instrumentation, glob + length + 1);
 }
 
 static void create(struct session *session, const char *name, const char *glob)
