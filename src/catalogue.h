@@ -14,6 +14,8 @@
  *   the kernel's module notifiers -> a source's own lock -> ktrail_lock
  *   -> perf counters, kprobes, uprobes -> CPU hotplug
  *   -> a buffer's or the metadata's lock
+ *
+ * A page fault can take for ever, so user memory is touched under none of them.
  */
 extern struct mutex ktrail_lock;
 

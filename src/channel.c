@@ -47,11 +47,15 @@ static int add_rule(struct channel *channel, const void __user *from)
 
 static int add_context(struct channel *channel, const void __user *from)
 {
+	struct ktrail_abi_context request;
 	int error = -EPERM;
+
+	if (copy_from_user(&request, from, sizeof(request)))
+		return -EFAULT;
 
 	mutex_lock(&ktrail_lock);
 	if (!channel->target.session->has_started)
-		error = context_set_add(&channel->contexts, from);
+		error = context_set_add(&channel->contexts, &request);
 	mutex_unlock(&ktrail_lock);
 	return error;
 }

@@ -16,16 +16,32 @@
 #include "src/metadata/stream.h"
 #include "src/request.h"
 
-/* The buffer's lock covers the rest. */
 struct stream {
 	struct buffer *buffer;
 	struct metadata *metadata;
+	/*
+	 * Covers the rest, and comes before the buffer's. Only this one is held
+	 * during a copy to the caller: a stop and CPU hotplug need the other.
+	 */
+	struct mutex lock;
 	/* No packet is held while its bytes are NULL. */
 	struct ring_packet held;
 	struct ring_span latched;
 	/* Where the end packet that the caller was given belongs, or 0. */
 	u64 end;
 };
+
+static void lock_stream_and_ring(struct stream *stream)
+{
+	mutex_lock(&stream->lock);
+	mutex_lock(&stream->buffer->lock);
+}
+
+static void unlock_stream_and_ring(struct stream *stream)
+{
+	mutex_unlock(&stream->buffer->lock);
+	mutex_unlock(&stream->lock);
+}
 
 /* Asked before looking for a packet, or the last one could slip by. */
 static bool is_final(const struct stream *stream)
@@ -198,13 +214,13 @@ static int get_at_position(struct stream *stream, unsigned int request,
 		       copy_from_user(&start, from, sizeof(start)))
 		return -EFAULT;
 
-	mutex_lock(&stream->buffer->lock);
+	lock_stream_and_ring(stream);
 	/* A 32-bit caller counted up from the position that we gave it. */
 	if (is_short)
 		start = stream->latched.oldest +
 			(u32)(low_bits - (u32)stream->latched.oldest);
 	error = get(stream, &start);
-	mutex_unlock(&stream->buffer->lock);
+	unlock_stream_and_ring(stream);
 	return error;
 }
 
@@ -222,8 +238,9 @@ static int flush_or_populate(struct stream *stream,
 	if (copy_from_user(&reply.address, argument, sizeof(reply.address)))
 		return -EFAULT;
 
-	mutex_lock(&stream->buffer->lock);
+	lock_stream_and_ring(stream);
 	stream->end = ring_make_end_packet(stream->buffer->ring, &header);
+	mutex_unlock(&stream->buffer->lock);
 	if (stream->end) {
 		reply.is_populated = 1;
 		reply.size = sizeof(header);
@@ -234,7 +251,7 @@ static int flush_or_populate(struct stream *stream,
 		stream->end = 0;
 		error = -EFAULT;
 	}
-	mutex_unlock(&stream->buffer->lock);
+	mutex_unlock(&stream->lock);
 
 	if (!error && !reply.is_populated)
 		buffer_flush_or_add_empty(stream->buffer);
@@ -266,9 +283,9 @@ static long stream_ioctl(struct file *file, unsigned int request,
 				       (const void __user *)argument);
 	}
 
-	mutex_lock(&stream->buffer->lock);
+	lock_stream_and_ring(stream);
 	error = has_result ? ask(stream, native, &value) : act(stream, native);
-	mutex_unlock(&stream->buffer->lock);
+	unlock_stream_and_ring(stream);
 
 	if (error || !has_result)
 		return error;
@@ -304,13 +321,13 @@ static ssize_t stream_read(struct kiocb *iocb, struct iov_iter *to)
 	if (!iov_iter_count(to))
 		return 0;
 
-	mutex_lock(&stream->buffer->lock);
+	mutex_lock(&stream->lock);
 	if (held->bytes && (u64)iocb->ki_pos < held->size) {
 		copied = copy_to_iter((const u8 *)held->bytes + iocb->ki_pos,
 				      held->size - iocb->ki_pos, to);
 		iocb->ki_pos += copied;
 	}
-	mutex_unlock(&stream->buffer->lock);
+	mutex_unlock(&stream->lock);
 	return copied ?: -EFAULT;
 }
 
@@ -328,6 +345,7 @@ static void close_stream(struct stream *stream)
 	atomic_set_release(&stream->buffer->is_open, 0);
 	buffer_put(stream->buffer);
 	metadata_put(stream->metadata);
+	mutex_destroy(&stream->lock);
 	kfree(stream);
 }
 
@@ -362,6 +380,7 @@ int data_stream_open(struct buffer *buffer, struct metadata *metadata)
 		atomic_set(&buffer->is_open, 0);
 		return -ENOMEM;
 	}
+	mutex_init(&stream->lock);
 	kref_get(&buffer->kref);
 	stream->buffer = buffer;
 	kref_get(&metadata->kref);

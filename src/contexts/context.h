@@ -7,6 +7,7 @@
 
 struct context_step;
 struct filter_context;
+struct ktrail_abi_context;
 
 /**
  * struct hit_site - where a hit comes from
@@ -46,8 +47,8 @@ struct context_set {
 	struct context_step *steps;
 };
 
-/* @from is a struct ktrail_abi_context. */
-int context_set_add(struct context_set *set, const void __user *from);
+int context_set_add(struct context_set *set,
+		    const struct ktrail_abi_context *request);
 
 /* No hit uses the set any more. */
 void context_set_destroy(struct context_set *set);

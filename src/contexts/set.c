@@ -7,7 +7,6 @@
 #include <linux/pid.h>
 #include <linux/sched.h>
 #include <linux/slab.h>
-#include <linux/uaccess.h>
 #include <linux/utsname.h>
 
 #include <ktrail/abi.h>
@@ -295,20 +294,18 @@ static int make_plan(struct context_set *set)
 	return 0;
 }
 
-int context_set_add(struct context_set *set, const void __user *from)
+int context_set_add(struct context_set *set,
+		    const struct ktrail_abi_context *request)
 {
-	struct ktrail_abi_context request;
 	struct context_step step = {}, *end;
 	int error;
 
-	if (copy_from_user(&request, from, sizeof(request)))
-		return -EFAULT;
-	if (request.kind >= KTRAIL_NR_CONTEXTS) {
+	if (request->kind >= KTRAIL_NR_CONTEXTS) {
 		pr_notice_ratelimited("there is no context of type %u\n",
-				      request.kind);
+				      request->kind);
 		return -EINVAL;
 	}
-	step.kind = array_index_nospec(request.kind, KTRAIL_NR_CONTEXTS);
+	step.kind = array_index_nospec(request->kind, KTRAIL_NR_CONTEXTS);
 	if (!set->steps && make_plan(set))
 		return -ENOMEM;
 
@@ -317,7 +314,7 @@ int context_set_add(struct context_set *set, const void __user *from)
 			return -EEXIST;
 
 	if (step.kind == KTRAIL_CONTEXT_PERF_COUNTER)
-		error = add_counter(set, &step, &request);
+		error = add_counter(set, &step, request);
 	else if (step.kind == KTRAIL_CONTEXT_CALLSTACK_KERNEL ||
 		 step.kind == KTRAIL_CONTEXT_CALLSTACK_USER)
 		error = add_stack(set, &step);

@@ -3,6 +3,7 @@
 #include "src/metadata/stream.h"
 
 #include <linux/poll.h>
+#include <linux/sched/signal.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
@@ -73,8 +74,9 @@ static bool follower_is_catching_up(struct metadata *metadata)
 
 void metadata_stream_catch_up(struct metadata *metadata)
 {
-	while (follower_is_catching_up(metadata))
-		schedule_timeout_uninterruptible(1);
+	while (follower_is_catching_up(metadata) &&
+	       !fatal_signal_pending(current))
+		schedule_timeout_killable(1);
 }
 
 static size_t held_packet_size(const struct metadata_stream *stream)
