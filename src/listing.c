@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "src/catalogue.h"
+#include "src/region.h"
 #include "src/request.h"
 
 /* Made at once, since modules come and go while it is read. */
@@ -39,6 +40,9 @@ static struct listing *make_listing(line_writer *write_line,
 	const struct ktrail_event *event;
 	struct listing *listing;
 	size_t room = 1;
+
+	if (memory_is_short())
+		return NULL;
 
 	list_for_each_entry(event, &ktrail_catalogue, node)
 		room += write_line(NULL, 0, event, context);

@@ -26,12 +26,21 @@
  */
 static DEFINE_PER_CPU(uuid_t, witness) __aligned(sizeof(uuid_t));
 
+/* Taking the last free page would push the next caller into OOM. */
+static long reserved_pages(void)
+{
+	return min_t(long, totalram_pages() / 16, SZ_128M >> PAGE_SHIFT);
+}
+
+bool memory_is_short(void)
+{
+	/* Half, so that the largest buffers still leave room for their rules. */
+	return si_mem_available() < reserved_pages() / 2;
+}
+
 bool region_is_affordable(u64 size)
 {
-	/* Taking the last free page would push the next caller into OOM. */
-	long reserve =
-		min_t(long, totalram_pages() / 16, SZ_128M >> PAGE_SHIFT);
-	long spare = si_mem_available() - reserve;
+	long spare = si_mem_available() - reserved_pages();
 
 	return spare > 0 && size >> PAGE_SHIFT <= spare &&
 	       size >> PAGE_SHIFT < INT_MAX && size <= LONG_MAX;

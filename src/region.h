@@ -14,6 +14,9 @@ struct region {
 	size_t nr_pages;
 };
 
+/* Asked for each of the smaller things that a caller can pile up. */
+bool memory_is_short(void);
+
 /* Can the machine spare this much without coming near the OOM killer? */
 bool region_is_affordable(u64 size);
 

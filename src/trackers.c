@@ -5,6 +5,12 @@
 
 #include "src/contexts/values.h"
 
+/*
+ * Scattered ids cost over a kibibyte each, and memory_is_short() is blind to
+ * them: the kernel counts an xarray's nodes as memory that it could reclaim.
+ */
+#define MAX_IDS 65536
+
 void trackers_init(struct trackers *trackers)
 {
 	size_t i;
@@ -26,6 +32,7 @@ int trackers_change(struct trackers *trackers, struct ktrail_abi_tracker change,
 {
 	bool is_process = change.kind == KTRAIL_TRACKER_PID ||
 			  change.kind == KTRAIL_TRACKER_VPID;
+	unsigned int *nr_ids;
 	struct xarray *ids;
 	int error;
 
@@ -35,6 +42,7 @@ int trackers_change(struct trackers *trackers, struct ktrail_abi_tracker change,
 		return -EINVAL;
 	change.kind = array_index_nospec(change.kind, KTRAIL_NR_TRACKERS);
 	ids = &trackers->ids[change.kind];
+	nr_ids = &trackers->nr_ids[change.kind];
 
 	if (change.id == KTRAIL_ALL_IDS) {
 		assign_bit(change.kind, &trackers->restricted, !track);
@@ -42,14 +50,25 @@ int trackers_change(struct trackers *trackers, struct ktrail_abi_tracker change,
 		if (track && !xa_empty(ids))
 			synchronize_rcu();
 		xa_destroy(ids);
+		*nr_ids = 0;
 		return 0;
 	}
-	if (!track)
-		return xa_erase(ids, (u32)change.id) ? 0 : -ENOENT;
+	if (!track) {
+		if (!xa_erase(ids, (u32)change.id))
+			return -ENOENT;
+		--*nr_ids;
+		return 0;
+	}
+	if (*nr_ids == MAX_IDS) {
+		pr_notice_ratelimited("a tracker takes at most %d ids\n",
+				      MAX_IDS);
+		return -ENOSPC;
+	}
 
 	error = xa_insert(ids, (u32)change.id, xa_mk_value(0), GFP_KERNEL);
 	if (error)
 		return error == -EBUSY ? -EEXIST : error;
+	++*nr_ids;
 	set_bit(change.kind, &trackers->restricted);
 	return 0;
 }

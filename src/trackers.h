@@ -12,6 +12,7 @@ struct trackers {
 	/* A bit for each tracker that takes only its ids, not every task. */
 	unsigned long restricted;
 	struct xarray ids[KTRAIL_NR_TRACKERS];
+	unsigned int nr_ids[KTRAIL_NR_TRACKERS];
 };
 
 void trackers_init(struct trackers *trackers);

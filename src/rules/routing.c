@@ -5,6 +5,7 @@
 #include <linux/slab.h>
 
 #include "src/catalogue.h"
+#include "src/region.h"
 #include "src/rules/rule.h"
 
 /* Notifiers, and the targets of sessions that run or are being started. */
@@ -153,7 +154,9 @@ static void unbind(struct binding *binding)
 static int bind(struct rule *rule, struct ktrail_event *event,
 		struct filter *filter)
 {
-	struct binding *binding = kzalloc(sizeof(*binding), GFP_KERNEL);
+	struct binding *binding = memory_is_short() ?
+					  NULL :
+					  kzalloc(sizeof(*binding), GFP_KERNEL);
 	struct target *target = rule->target;
 	int error;
 

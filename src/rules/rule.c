@@ -7,6 +7,7 @@
 
 #include "lib/glob.h"
 #include "src/catalogue.h"
+#include "src/region.h"
 #include "src/rules/routing.h"
 
 bool pattern_matches(const char *pattern, const struct ktrail_event *event)
@@ -160,7 +161,8 @@ struct rule *rule_create(struct target *target,
 			 const struct ktrail_abi_event *description,
 			 struct key_template *key)
 {
-	struct rule *rule = kzalloc(sizeof(*rule), GFP_KERNEL);
+	struct rule *rule =
+		memory_is_short() ? NULL : kzalloc(sizeof(*rule), GFP_KERNEL);
 	int error = rule ? match_as_described(rule, description) : -ENOMEM;
 
 	if (error) {

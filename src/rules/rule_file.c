@@ -7,6 +7,7 @@
 #include <ktrail/dynamic.h>
 
 #include "src/catalogue.h"
+#include "src/region.h"
 #include "src/request.h"
 #include "src/rules/rule.h"
 
@@ -24,6 +25,8 @@ static struct bytecode *load_bytecode(const void __user *from, bool is_capture)
 		return ERR_PTR(-EFAULT);
 	if (envelope.size > BYTECODE_MAX_SIZE)
 		return ERR_PTR(-EINVAL);
+	if (memory_is_short())
+		return ERR_PTR(-ENOMEM);
 
 	data = vmemdup_user(from + sizeof(envelope), envelope.size);
 	if (IS_ERR(data))

@@ -1,12 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "src/triggers/counter.h"
 
-#include <linux/mm.h>
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
-#include "src/region.h"
 #include "src/request.h"
 
 #define MAX_SLOTS (1U << 24)
@@ -17,9 +15,9 @@ void counter_free(struct counter *counter)
 
 	if (!counter)
 		return;
-	if (counter->counts) {
-		for_each_possible_cpu(cpu)
-			kvfree(*per_cpu_ptr(counter->counts, cpu));
+	for_each_possible_cpu(cpu) {
+		if (counter->counts && per_cpu_ptr(counter->counts, cpu)->base)
+			region_free(per_cpu_ptr(counter->counts, cpu));
 	}
 	free_percpu(counter->counts);
 	kfree(counter);
@@ -32,17 +30,14 @@ static bool add_counts(struct counter *counter)
 
 	if (!region_is_affordable((u64)size * num_possible_cpus()))
 		return false;
-	counter->counts = alloc_percpu(atomic64_t *);
+	counter->counts = alloc_percpu(struct region);
 	if (!counter->counts)
 		return false;
 
 	for_each_possible_cpu(cpu) {
-		atomic64_t *counts = kvzalloc_node(
-			size, GFP_KERNEL | __GFP_NOWARN, cpu_to_node(cpu));
-
-		if (!counts)
+		if (region_alloc(per_cpu_ptr(counter->counts, cpu), size,
+				 cpu_to_node(cpu)))
 			return false;
-		*per_cpu_ptr(counter->counts, cpu) = counts;
 	}
 	return true;
 }
@@ -118,7 +113,7 @@ struct counter *counter_create(unsigned int request, const void __user *from)
 
 static atomic64_t *count_of(struct counter *counter, unsigned int cpu, u32 slot)
 {
-	return *per_cpu_ptr(counter->counts, cpu) + slot;
+	return (atomic64_t *)per_cpu_ptr(counter->counts, cpu)->base + slot;
 }
 
 void counter_clear(struct counter *counter, u32 slot)

@@ -8,15 +8,17 @@
 
 #include <ktrail/abi_counter.h>
 
+#include "src/region.h"
+
 /**
  * struct counter - constant but for the counts
- * @counts: each CPU's array. Atomic, since another CPU may clear a slot
+ * @counts: each CPU's array of atomic64_t. Atomic, since another CPU may clear a slot
  * @nr_slots: in each
  * @is_narrow: values are read as 32 bits, though they are counted in 64
  * @coalesces: a map adds 1 for a hit, however many rules choose it
  */
 struct counter {
-	atomic64_t *__percpu *counts;
+	struct region __percpu *counts;
 	u32 nr_slots;
 	bool is_narrow;
 	bool coalesces;
@@ -31,7 +33,9 @@ void counter_free(struct counter *counter);
 /* Any context, with preemption off. */
 static inline void counter_add(struct counter *counter, u32 slot, u64 amount)
 {
-	atomic64_add(amount, &__this_cpu_read(*counter->counts)[slot]);
+	atomic64_t *counts = __this_cpu_read(counter->counts->base);
+
+	atomic64_add(amount, &counts[slot]);
 }
 
 void counter_clear(struct counter *counter, u32 slot);

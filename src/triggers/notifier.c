@@ -5,6 +5,7 @@
 #include <linux/uaccess.h>
 
 #include "src/catalogue.h"
+#include "src/region.h"
 #include "src/request.h"
 #include "src/rules/routing.h"
 #include "src/rules/rule.h"
@@ -234,7 +235,8 @@ static const struct file_operations group_fops = {
 
 int notifier_group_open(void)
 {
-	struct notifier_group *group = kzalloc(sizeof(*group), GFP_KERNEL);
+	struct notifier_group *group =
+		memory_is_short() ? NULL : kzalloc(sizeof(*group), GFP_KERNEL);
 	int fd;
 
 	if (!group)
