@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "src/control.h"
 
+#include <linux/capability.h>
 #include <linux/file.h>
 #include <linux/proc_fs.h>
+#include <linux/sched.h>
 #include <linux/uaccess.h>
 
 #include <ktrail/kernel_fs.h>
@@ -51,12 +53,20 @@ static long control_ioctl(struct file *file, unsigned int request,
 	}
 }
 
-/*
- * procfs does not pin the module for an open file. It does wait for a running
- * release() before the entry is removed, so the last put is safe there.
- */
 static int control_open(struct inode *inode, struct file *file)
 {
+	/* The file's mode lets in a container's root, who can also change it. */
+	if (!perfmon_capable()) {
+		pr_notice_ratelimited(
+			"refusing process %d, which has neither CAP_PERFMON nor CAP_SYS_ADMIN\n",
+			task_tgid_nr(current));
+		return -EACCES;
+	}
+
+	/*
+	 * procfs does not pin the module for an open file. It does wait for a
+	 * running release() before the entry is removed, so the last put is safe.
+	 */
 	return try_module_get(THIS_MODULE) ? 0 : -ENOENT;
 }
 
