@@ -54,7 +54,7 @@ static void group_put(struct notifier_group *group)
 
 static struct counter *errors_of(struct notifier_group *group)
 {
-	/* Pairs with the exchange in open_errors(). */
+	/* Pairs with the release in open_errors(). */
 	return smp_load_acquire(&group->errors);
 }
 
@@ -176,8 +176,12 @@ static int group_release(struct inode *inode, struct file *file)
 static long errors_ioctl(struct file *file, unsigned int request,
 			 unsigned long argument)
 {
-	return counter_ioctl(errors_of(file->private_data), request,
-			     (void __user *)argument);
+	struct counter *errors = errors_of(file->private_data);
+
+	/* Another thread can guess the descriptor before open_errors() ends. */
+	if (!errors)
+		return -EBADF;
+	return counter_ioctl(errors, request, (void __user *)argument);
 }
 
 static const struct file_operations errors_fops = {
@@ -191,19 +195,24 @@ static int open_errors(struct notifier_group *group, unsigned int request,
 		       const void __user *from)
 {
 	struct counter *errors = counter_create(request, from);
-	int fd;
+	int fd = -EBUSY;
 
 	if (IS_ERR(errors))
 		return PTR_ERR(errors);
-	if (cmpxchg(&group->errors, NULL, errors)) {
-		counter_free(errors);
-		return -EBUSY;
-	}
 
 	kref_get(&group->kref);
-	fd = request_new_fd("[ktrail errors]", &errors_fops, group);
-	if (fd < 0)
+	mutex_lock(&ktrail_lock);
+	if (!group->errors)
+		fd = request_new_fd("[ktrail errors]", &errors_fops, group);
+	/* Last, as it cannot be taken back. Pairs with errors_of(). */
+	if (fd >= 0)
+		smp_store_release(&group->errors, errors);
+	mutex_unlock(&ktrail_lock);
+
+	if (fd < 0) {
+		counter_free(errors);
 		group_put(group);
+	}
 	return fd;
 }
 
