@@ -3,8 +3,8 @@
 #ifndef KTRAIL_ABI_DESCRIBE_H
 #define KTRAIL_ABI_DESCRIBE_H
 
-#include <ktrail/abi.h>
-#include <ktrail/route.h>
+#include "abi.h"
+#include "route.h"
 
 /* What an item is, and what the two texts after it hold. */
 enum ktrail_item_kind {

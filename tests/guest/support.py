@@ -15,6 +15,8 @@ LIST = "LTTNG_LIST_LEGACY=1 lttng list -k"
 STOP_DAEMON = "pkill -x lttng-sessiond; while pgrep -x lttng-sessiond; do sleep 0.1; done"
 # How their names begin.
 LOCKDEP_EVENTS = ("lock_", "pree")
+# For tests that wait for thousands of grace periods.
+EXPEDITE = "echo 1 >/sys/kernel/rcu_expedited"
 HEADER = struct.Struct("<I16sIQQQQQQQI")
 Header = collections.namedtuple(
     "Header", "magic uuid stream_id instance begin end content_bits packet_bits number lost cpu"
