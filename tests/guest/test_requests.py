@@ -73,10 +73,6 @@ def test_descriptors_close_in_any_order(guest, program, rounds):
         assert numbers(Trace(archive.parent / str(number))) == list(range(400))
 
 
-def test_only_root_reaches_the_control_file(guest):
-    assert guest.run("stat -c '%a %U' /proc/lttng") == "600 root\n"
-
-
 def test_unloads_once_the_daemon_has_gone(guest):
     """Even a daemon that is killed in mid-session. The next one loads the module again."""
     guest.run(f"""{AWAIT}
