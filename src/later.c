@@ -1,9 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ktrail/later.h>
 
-#include <linux/cpumask.h>
-#include <linux/smp.h>
-
 #include "src/compat/irq_work.h"
 
 struct workqueue_struct *ktrail_queue;
@@ -47,8 +44,7 @@ void ktrail_later_init(struct ktrail_later *later, work_func_t function)
 
 void ktrail_later_ask(struct ktrail_later *later)
 {
-	if (cpu_online(smp_processor_id()))
-		irq_work_queue(&later->interrupt);
+	irq_work_queue(&later->interrupt);
 }
 
 void ktrail_later_sync(struct ktrail_later *later)

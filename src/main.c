@@ -56,9 +56,7 @@ static int __init ktrail_init(void)
 	error = buffer_sets_init();
 	if (error)
 		goto undo_record;
-	error = notifications_init();
-	if (error)
-		goto undo_buffers;
+	notifications_init();
 	error = start_sources();
 	if (error)
 		goto undo_sources;
@@ -73,7 +71,6 @@ undo_boot:
 undo_sources:
 	stop_sources();
 	notifications_exit();
-undo_buffers:
 	buffer_sets_exit();
 undo_record:
 	record_exit();

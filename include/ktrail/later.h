@@ -24,10 +24,7 @@ struct ktrail_later {
 /* @function may take spinlocks, but not sleep. */
 void ktrail_later_init(struct ktrail_later *later, work_func_t function);
 
-/*
- * From any context, with any lock held and preemption off. It does nothing on a
- * CPU that is starting or dying, which might never make the call.
- */
+/* From any context of an online CPU, with any lock held and preemption off. */
 void ktrail_later_ask(struct ktrail_later *later);
 
 /* Nobody asks any more. Waits for what is under way. */

@@ -18,7 +18,7 @@ static void packet_closed(struct ring *ring)
 
 	/*
 	 * The swap that closed the packet pairs with the barrier in
-	 * stream_poll() (F in ring.h). A dying CPU's reader is woken once it is dead.
+	 * stream_poll() (F in ring.h).
 	 */
 	if (waitqueue_active(&buffer->readers))
 		ktrail_later_ask(&buffer->wake_up);

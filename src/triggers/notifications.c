@@ -7,7 +7,6 @@
  */
 #include "src/triggers/notifications.h"
 
-#include <linux/cpuhotplug.h>
 #include <linux/mm.h>
 #include <linux/poll.h>
 #include <linux/sizes.h>
@@ -24,8 +23,6 @@
 static DECLARE_WAIT_QUEUE_HEAD(readers);
 static struct ktrail_later wake_up_readers;
 static atomic_t wake_is_wanted;
-
-static enum cpuhp_state dead_state, online_state;
 
 bool notifications_send(struct notifications *notifications,
 			const void *message, size_t size)
@@ -180,39 +177,12 @@ static void wake_readers(struct work_struct *unused)
 	wake_up_all(&readers);
 }
 
-/* What @cpu sent while it was starting or dying has woken nobody. */
-static int cpu_has_settled(unsigned int cpu)
+void notifications_init(void)
 {
-	wake_readers(NULL);
-	return 0;
-}
-
-int notifications_init(void)
-{
-	int state;
-
 	ktrail_later_init(&wake_up_readers, wake_readers);
-	state = cpuhp_setup_state_nocalls(CPUHP_BP_PREPARE_DYN,
-					  "ktrail/notifications:dead", NULL,
-					  cpu_has_settled);
-	if (state < 0)
-		return state;
-	dead_state = state;
-
-	state = cpuhp_setup_state_nocalls(CPUHP_AP_ONLINE_DYN,
-					  "ktrail/notifications:online",
-					  cpu_has_settled, NULL);
-	if (state < 0) {
-		cpuhp_remove_state_nocalls(dead_state);
-		return state;
-	}
-	online_state = state;
-	return 0;
 }
 
 void notifications_exit(void)
 {
-	cpuhp_remove_state_nocalls(online_state);
-	cpuhp_remove_state_nocalls(dead_state);
 	ktrail_later_sync(&wake_up_readers);
 }

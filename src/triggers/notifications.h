@@ -31,7 +31,7 @@ struct notifications {
 	u8 message[NOTIFICATION_MAX_SIZE];
 };
 
-int notifications_init(void);
+void notifications_init(void);
 void notifications_exit(void);
 
 /* NULL if there is no memory. */

@@ -181,3 +181,12 @@ def test_lockdown(boot):
     causes = refusals(guest)
     assert list(causes) == ['"kernel"', '"function"', '"user"']
     assert all("locked down" in cause for cause in causes.values())
+
+
+def test_a_hit_on_a_cpu_that_is_starting_is_counted(guest):
+    online = "/sys/devices/system/cpu/cpu1/online"
+    trace = guest.record(
+        "lttng enable-event -k --probe=sched_cpu_starting starting",
+        f"echo 0 >{online}; echo 1 >{online}",
+    )
+    assert (trace.events, trace.discarded) == ([], 1)

@@ -91,12 +91,6 @@ def test_order_holds_across_cpus_and_each_trigger_is_told(triggers):
     assert told.count(["one"]) == 1
 
 
-def test_a_cpu_that_is_starting_is_heard(triggers):
-    triggers.add("starting", "--type=kernel:kprobe --location=sched_cpu_starting")
-    online = "/sys/devices/system/cpu/cpu1/online"
-    assert triggers.notifications(f"echo 0 >{online}; echo 1 >{online}") == [["starting"]]
-
-
 def test_a_snapshot_holds_the_event_that_caused_it(guest, triggers):
     guest.run(f"lttng create recorder --snapshot --output=/tmp/caused; {LOGGER}; lttng start")
     rule = "--type=kernel --name=lttng_logger --filter='msg == \"n 499\"'"
