@@ -38,17 +38,20 @@ def logger_channel(options="", size=4096, count=4):
     return f"lttng enable-channel -k c {sizes} {options}\n{LOGGER} -c c"
 
 
+def globs_without(prefixes):
+    """Globs that match every name but those that start with one of `prefixes`."""
+    stems = {prefix[:length] for prefix in prefixes for length in range(len(prefix))}
+    starts = {stem + letter for stem in stems for letter in f"{string.ascii_lowercase}_9"}
+    return sorted(f"{start}*" for start in starts - stems - set(prefixes))
+
+
 def every_event(kernel):
     """Globs for all events, joined by commas.
 
     But for those that lockdep adds. They fire for each lock and each change of the interrupt flag,
     and an emulated CPU then needs longer for a tick than a tick lasts.
     """
-    if "CONFIG_LOCKDEP" not in kernel.config:
-        return "*"
-    stems = {name[:length] for name in LOCKDEP_EVENTS for length in range(len(name))}
-    starts = {stem + letter for stem in stems for letter in string.ascii_lowercase} | {"9p"}
-    return ",".join(f"{start}*" for start in sorted(starts - stems - set(LOCKDEP_EVENTS)))
+    return ",".join(globs_without(LOCKDEP_EVENTS)) if "CONFIG_LOCKDEP" in kernel.config else "*"
 
 
 def opaque_trampoline(guest):

@@ -5,6 +5,7 @@ import re
 import shlex
 
 import pytest
+from support import LOCKDEP_EVENTS, globs_without
 
 from harness.trace import Trace
 
@@ -22,7 +23,7 @@ POISON = re.compile(rb"\x6b{4}|\x5a{4}|\xcc{4}|\xaa{4}|\xfe{4}")
 SECRET = b"hush-hush"
 
 # With these, the debug kernel would fill any buffer before it did anything else.
-FLOODS = ("lock_", "preemptirq_", "rcu_", "sys_enter", "sys_exit")
+FLOODS = (*LOCKDEP_EVENTS, "rcu_", "sys_enter", "sys_exit")
 # Linux 6.1 itself gives these what it never set: the rest of a message, and a packet's hash.
 CARELESS = ("9p_protocol_dump", "net_if_rx_entry")
 
@@ -44,13 +45,6 @@ def test_only_the_privileged_reach_the_control_file(guest):
     assert mode == "600:root"
     assert dict(zip(CALLERS, (answer == "in" for answer in answers), strict=True)) == CALLERS
     assert "neither CAP_PERFMON nor CAP_SYS_ADMIN" in guest.dmesg()
-
-
-def patterns_without(prefixes):
-    """Globs that match every name but those that start with one of `prefixes`."""
-    stems = {prefix[:length] for prefix in prefixes for length in range(len(prefix))}
-    starts = {stem + letter for stem in stems for letter in "abcdefghijklmnopqrstuvwxyz_9"}
-    return sorted(f"{start}*" for start in starts - stems - set(prefixes))
 
 
 def poisoned_fields(trace):
@@ -77,7 +71,7 @@ def test_no_stale_byte_is_exposed(boot):
     guest = boot(cmdline="slub_debug=P page_poison=1", daemon=False)
     folder, there = guest.exchange_folder()
     names = guest.run("modprobe ktrail; ktrail events --short | awk '{ print $1 }'").split()
-    globs = patterns_without(FLOODS + CARELESS)
+    globs = globs_without(FLOODS + CARELESS)
     patterns = [p for p in globs if any(n.startswith(p[:-1]) for n in names)]
     guest.run(
         f"""

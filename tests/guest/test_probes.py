@@ -98,7 +98,7 @@ def test_hits_that_the_kernel_misses_count_as_discarded(guest, symbols):
 def test_calls_beyond_the_limit_count_as_discarded(guest):
     trace = guest.record(
         f"{ENABLE} waiting --function=__x64_sys_pause",
-        "waiters 4200",
+        "sysctl kernel.threads-max=10000; waiters 4200",
     )
     assert counts(trace) == {"waiting_entry": 4096, "waiting_exit": 4096}
     assert trace.discarded == 2 * (4200 - 4096)
