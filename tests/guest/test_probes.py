@@ -153,7 +153,7 @@ def test_a_refusal_names_its_cause(guest, symbols):
         "unknown_function": ("--function=no_such_function", "no such symbol"),
         "data": (f"--probe={symbols['nr_calls']:#x}", "not kernel code"),
         "forbidden": ("--probe=kprobe_int3_handler", "forbids probing it"),
-        "inside": (f"--probe={symbols['probed_leaf'] + 6:#x}", "no instruction starts there"),
+        "inside": (f"--probe={symbols['probed_leaf'] + 7:#x}", "no instruction starts there"),
     }
     commands = [f"if {ENABLE} {name} {how}; then exit 1; fi" for name, (how, _) in places.items()]
     trace = guest.record("\n".join([LOGGER, *commands]), "numbered 3")

@@ -41,7 +41,7 @@ class Guest(Machine):
 
     def __exit__(self, failure, *_):
         try:
-            if self.kernel.name == DEBUG and not self.closed:
+            if self.kernel.name == DEBUG and not self.closed and not self.is_busy:
                 leaked = leaks.find(self)
                 coverage.collect(self)
                 if leaked and not failure:

@@ -43,6 +43,8 @@ class Machine:
         self.console = folder / "console.log"
         self.serial = itertools.count()
         self.closed = False
+        # Stays set if the wait for a script is interrupted.
+        self.is_busy = False
         (self.share / "jobs").mkdir(parents=True)
 
         self.port, guest_port = socket.socketpair()
@@ -119,7 +121,9 @@ class Machine:
         job = self.share / "jobs" / str(next(self.serial))
         job.with_suffix(".sh").write_text(script)
         self.port.sendall(f"{job.name}\n".encode())
+        self.is_busy = True
         status = int(self.answer(f"this script:\n{script}", timeout))
+        self.is_busy = False
         output = job.with_suffix(".out").read_text(errors="replace")
         if check and status:
             errors = job.with_suffix(".err").read_text(errors="replace")
