@@ -14,6 +14,7 @@ from harness.architectures import ARM64
 from harness.host import BUILD, DIE_WITH_PARENT, progress
 
 NOT_SLOW = ["-m", "not slow"]
+ON_HOST = ["tests/lint", "tests/unit", "tests/model", "tests/recover"]
 ON_OTHER_KERNELS = ["tests/guest", "-m", "not slow and not one_kernel"]
 LANES = {kernel.DEFAULT: [], kernel.DEBUG: ["tests/guest", *NOT_SLOW], ARM64.name: core.tests()}
 TOTALS = re.compile(r"(\d+) passed, (\d+) failed(?:, (\d+) skipped)?\n\Z")
@@ -37,9 +38,35 @@ def totals_line(passed, failed, skipped):
     return f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else "")
 
 
+def totals(log, status):
+    """Passed, failed and skipped. A run that ended badly has failed once at least."""
+    found = TOTALS.search(log)
+    passed, failed, skipped = map(int, found.groups("0")) if found else (0, 0, 0)
+    return passed, max(failed, bool(status)), skipped
+
+
+def test_side_by_side():
+    """A guest keeps one core busy. The other runs the tests that need none, which report last."""
+    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
+    on_host = ["nice", *pytest(*ON_HOST, *NOT_SLOW)]
+    with ThreadPoolExecutor(1) as pool:
+        host = pool.submit(subprocess.run, on_host, errors="replace", **output)
+        log = ""
+        with subprocess.Popen(pytest("tests/guest", *NOT_SLOW), errors="replace", **output) as run:
+            for line in run.stdout:
+                print(line, end="", flush=True)
+                log += line
+    print(host.result().stdout, end="")
+
+    both = totals(log, run.returncode), totals(host.result().stdout, host.result().returncode)
+    passed, failed, skipped = map(sum, zip(*both, strict=True))
+    print(f"\nIn all:\n{totals_line(passed, failed, skipped)}")
+    return 1 if failed else 0
+
+
 def test():
-    usual = core.tests() if kernel.selected_name() == ARM64.name else NOT_SLOW
-    return subprocess.call(pytest(*(selection() or usual)))
+    chosen = selection() or (core.tests() if kernel.selected_name() == ARM64.name else [])
+    return subprocess.call(pytest(*chosen)) if chosen else test_side_by_side()
 
 
 @dataclasses.dataclass
@@ -65,11 +92,9 @@ def test_kernel(name):
         status = subprocess.call(pytest(*arguments), env=environment, stdout=output, stderr=output)
 
     text = log.read_text(errors="replace")
-    totals = TOTALS.search(text)
-    passed, failed, skipped = map(int, totals.groups("0")) if totals else (0, 0, 0)
+    passed, failed, skipped = totals(text, status)
     if status:
         print(text, flush=True)
-        failed = max(failed, 1)
     progress(f"{name}: {totals_line(passed, failed, skipped)}")
     releases = re.search(r"^kernel: (\S+), lttng-tools: (\S+)", text, re.MULTILINE)
     seconds = time.monotonic() - began
