@@ -23,8 +23,12 @@ lttng enable-event -k -c c storm_step,lttng_logger
 lttng create everything --snapshot --output="$folder/everything"
 channel --num-subbuf=4
 lttng add-context -k -c c "${contexts[@]}"
-lttng enable-event -k -c c "$every_event"
-lttng enable-event -k -c c --syscall --all
+if [ "$every_event" = '*' ]; then
+	lttng enable-event -k -c c --all
+else
+	lttng enable-event -k -c c "$every_event"
+	lttng enable-event -k -c c --syscall --all
+fi
 
 lttng create cleared --output="$folder/cleared"
 channel --num-subbuf=4 --output=mmap --switch-timer=500000

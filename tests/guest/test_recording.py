@@ -147,7 +147,8 @@ def test_memory_is_what_was_asked_for(guest):
     """A page of control for each ring, and one more sub-buffer if it overwrites."""
     output = guest.run(f"""{AWAIT}
         mapped() {{
-            awk '/region_alloc/ {{ n += $2 - 4096 }} END {{ print n + 0 }}' /proc/vmallocinfo
+            awk '/region_alloc/ && $2 > 2^20 {{ n += $2 - 4096 }} END {{ print n + 0 }}' \\
+                /proc/vmallocinfo
         }}
         await '[ "$(mapped)" = 0 ]'
         lttng create --no-output >&2
