@@ -16,6 +16,7 @@ class Case:
     workload: str
     per_step: int  # what a step's cost is divided by: its events, or its one call
     trace_event: str = ""  # by the kernel's name
+    fields: str = ""  # of that, or of the call's entry
     tracepoint: str = ""  # by LTTng's name, where that differs
     syscall: str = ""
     filter: str = ""  # in LTTng's language
@@ -30,17 +31,32 @@ class Case:
         return [self.trace_event]
 
 
-SIGNAL = Case("signal_generate", "signal", 1, "signal:signal_generate")
-CLOSE = Case("close(-1), per entry or exit", "close", 2, syscall="close")
+SIGNAL = Case(
+    "signal_generate", "signal", 1, "signal:signal_generate", "sig errno code comm pid group result"
+)
+CLOSE = Case("close(-1), per entry or exit", "close", 2, syscall="close", fields="fd")
 
 CASES = [
-    Case("sched_switch", "switch", 2, "sched:sched_switch"),
+    Case(
+        "sched_switch",
+        "switch",
+        2,
+        "sched:sched_switch",
+        "prev_comm prev_pid prev_prio prev_state next_comm next_pid next_prio",
+    ),
     SIGNAL,
     Case(
-        "timer_hrtimer_start", "timer", 1, "timer:hrtimer_start", tracepoint="timer_hrtimer_start"
+        "timer_hrtimer_start",
+        "timer",
+        1,
+        "timer:hrtimer_start",
+        "hrtimer function expires softexpires mode",
+        tracepoint="timer_hrtimer_start",
     ),
     CLOSE,
-    Case("openat, per entry or exit", "openat", 2, syscall="openat"),
+    Case(
+        "openat, per entry or exit", "openat", 2, syscall="openat", fields="dfd filename flags mode"
+    ),
     dataclasses.replace(
         CLOSE, title="unselected call, per call", workload="getppid", per_step=1, witness=": </"
     ),
@@ -49,7 +65,14 @@ CASES = [
     ),
     dataclasses.replace(SIGNAL, title="accepted by a filter", filter='sig == 23 && comm == "lo*"'),
     dataclasses.replace(SIGNAL, title="with three contexts", has_contexts=True),
-    Case("run-time route", "oom", 1, "oom:oom_score_adj_update", is_in_peer=False),
+    Case(
+        "run-time route",
+        "oom",
+        1,
+        "oom:oom_score_adj_update",
+        "pid comm oom_score_adj",
+        is_in_peer=False,
+    ),
 ]
 
 

@@ -1,9 +1,9 @@
 # SPDX-License-Identifier: GPL-2.0
 """A real workload: unpacking an archive and compiling, with the trace streaming to a disk."""
 
+import os
 import statistics
 import tempfile
-import time
 from pathlib import Path
 
 from bench.tracers import boot
@@ -11,7 +11,7 @@ from harness.babeltrace import count_messages
 from harness.host import ROOT, HarnessError, run
 
 TABLE = "Unpacking and compiling"
-RUNS = 3
+PAIRS = 16
 
 # By name, since "sched_*" means more events to one tracer than to the other.
 TRACEPOINTS = (
@@ -25,7 +25,6 @@ lttng create bench --output=/tmp/disk/trace
 lttng enable-channel --kernel --subbuf-size=128k --num-subbuf=32 disk
 lttng enable-event --kernel --channel=disk {TRACEPOINTS}
 lttng enable-event --kernel --channel=disk --syscall --all
-lttng start
 """
 
 # Prints the time that the CPU was busy, whoever used it: the consumer and the disk count too.
@@ -40,14 +39,26 @@ echo $(($(busy) - before))
 """
 
 
-def work(machine):
+def emulator_seconds(machine):
+    """The processor time that QEMU has used, which other work on the host barely changes."""
+    fields = Path(f"/proc/{machine.qemu.pid}/stat").read_text().rpartition(")")[2].split()
+    return (int(fields[11]) + int(fields[12])) / os.sysconf("SC_CLK_TCK")
+
+
+def work(machine, is_traced=False):
     """The guest's instructions, and the host's seconds."""
-    began = time.monotonic()
-    return int(machine.run(WORK)), time.monotonic() - began
+    machine.run("lttng start" if is_traced else "")
+    began = emulator_seconds(machine)
+    cost = int(machine.run(WORK)), emulator_seconds(machine) - began
+    machine.run("lttng stop" if is_traced else "")
+    return cost
 
 
-def medians(machine):
-    return map(statistics.median, zip(*(work(machine) for _ in range(RUNS)), strict=True))
+def pair(machine, number):
+    """An untraced run and a traced one. They take turns to go first, so a drift cancels."""
+    order = [False, True] if number % 2 else [True, False]
+    costs = {is_traced: work(machine, is_traced) for is_traced in order}
+    return costs[False], costs[True]
 
 
 def measure(linux, tracer):
@@ -63,15 +74,16 @@ def measure(linux, tracer):
                 mount --mkdir /dev/vda /tmp/disk
                 lttng-sessiond --daemonize
             """)
-            work(machine)  # fills the caches
-            untraced, untraced_seconds = medians(machine)
             machine.run(START)
-            traced, traced_seconds = medians(machine)
+            work(machine)  # fills the caches
+            pairs = [pair(machine, number) for number in range(PAIRS)]
             machine.run("lttng destroy")
             events, discards = count_messages(machine.fetch("/tmp/disk/trace"))
-    if discards or events < RUNS * 10_000:
+    if discards or events < PAIRS * 10_000:
         raise HarnessError(f"{events} events were recorded, with {discards} losses")
-    yield TABLE, "million instructions, untraced", untraced / 1e6
-    yield TABLE, "events in a run", events / RUNS
-    yield TABLE, "slowdown in instructions, %", (traced / untraced - 1) * 100
-    yield TABLE, "slowdown by the host's clock, %", (traced_seconds / untraced_seconds - 1) * 100
+    yield TABLE, "million instructions, untraced", pairs[-1][0][0] / 1e6
+    yield TABLE, "events in a run", events / PAIRS
+    for i, unit in enumerate(["in instructions", "in the host's time"]):
+        slowdowns = [(traced[i] / untraced[i] - 1) * 100 for untraced, traced in pairs]
+        yield TABLE, f"slowdown {unit}, %", statistics.mean(slowdowns)
+        yield TABLE, f"its standard error {unit}", statistics.stdev(slowdowns) / PAIRS**0.5

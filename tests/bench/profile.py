@@ -24,10 +24,10 @@ def log_instructions(folder):
     log.unlink(missing_ok=True)
     with socket.socket(socket.AF_UNIX) as monitor, monitor.makefile("rw") as talk:
         monitor.connect(str(folder / "monitor"))
-        print(f"singlestep on\nlogfile {log}\nlog exec,nochain", file=talk, flush=True)
+        print(f"one-insn-per-tb on\nlogfile {log}\nlog exec,nochain", file=talk, flush=True)
         while not log.exists() or log.stat().st_size < LOG_BYTES:
             time.sleep(0.05)
-        print("log none\nsinglestep off\ninfo status", file=talk, flush=True)
+        print("log none\none-insn-per-tb off\ninfo status", file=talk, flush=True)
         next(line for line in talk if "VM status" in line)
     return [int(address, 16) for address in re.findall(r"\[\w+/(\w+)/", log.read_text())]
 

@@ -5,6 +5,7 @@ start(case) begins to record. finish() stops, and returns how many events were r
 """
 
 import contextlib
+import re
 import shlex
 import struct
 import tempfile
@@ -120,4 +121,45 @@ class Perf:
         return int(self.machine.run(script))
 
 
-DRIVERS = {OURS: Lttng, PEER: Lttng, "ftrace": Ftrace, "perf": Perf}
+class Bpftrace:
+    """It has no flight recorder, so its reader is held stopped until the end."""
+
+    # Running sleep shows that it has attached. Running sync ends it, after all earlier hits.
+    MARKS = r"""tracepoint:task:task_rename {
+        if (args->newcomm == "sleep") { printf("ready\n") }
+        if (args->newcomm == "sync") { printf("end\n"); exit() }
+    }"""
+
+    def __init__(self, machine):
+        self.machine = machine
+
+    @staticmethod
+    def probe(case, trace_event, fields):
+        values = ["nsecs", *(f"args->{name}" for name in fields.split())]
+        values = [f"str({value})" if "filename" in value else value for value in values]
+        values += ["tid", "pid", "comm"] if case.has_contexts else []
+        formats = " ".join("%s" if re.search("comm|str", value) else "%lx" for value in values)
+        test = re.sub(r'comm == "(\w+)\*"', r'!strncmp(args->comm, "\1", 2)', case.filter)
+        test = f"/{test.replace('sig', 'args->sig')}/" if test else ""
+        action = f'printf("hit {formats}\\n", {", ".join(values)})'
+        return f"tracepoint:{trace_event} {test} {{ {action} }}"
+
+    def start(self, case):
+        probes = map(self.probe, [case] * 2, case.trace_events, [case.fields, "ret"])
+        self.machine.run(f"""
+            : >hits
+            BPFTRACE_PERF_RB_PAGES=1024 bpftrace -e '{" ".join(probes)} {self.MARKS}' >>hits &
+            echo $! >tracer
+            until grep -q ^ready hits; do kill -0 $!; sleep 1; done
+            kill -STOP $!; : >hits
+        """)
+
+    def finish(self):
+        script = """
+            sync; kill -CONT $(<tracer); tail -f --pid=$(<tracer) /dev/null
+            awk '/^end/ { exit } /^hit/ { n++ } END { print n + 0 }' hits
+        """
+        return int(self.machine.run(script))
+
+
+DRIVERS = {OURS: Lttng, PEER: Lttng, "ftrace": Ftrace, "perf": Perf, "bpftrace": Bpftrace}
