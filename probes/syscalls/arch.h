@@ -14,6 +14,32 @@ enum syscall_abi {
 	SYSCALL_ABIS,
 };
 
+#define SYSCALL_ARGS 6
+
+/* The values of a hit. The arguments come first. */
+enum {
+	SYSCALL_RET = SYSCALL_ARGS,
+	SYSCALL_NUMBER,
+	SYSCALL_VALUES,
+};
+
+/* Which word of struct pt_regs is this value of a native call? -1 if none is. */
+static inline int syscall_register_of(unsigned int value)
+{
+#ifdef CONFIG_X86_64
+	static const u8 offsets[SYSCALL_RET + 1] = {
+		offsetof(struct pt_regs, di), offsetof(struct pt_regs, si),
+		offsetof(struct pt_regs, dx), offsetof(struct pt_regs, r10),
+		offsetof(struct pt_regs, r8), offsetof(struct pt_regs, r9),
+		offsetof(struct pt_regs, ax),
+	};
+
+	if (value < ARRAY_SIZE(offsets))
+		return offsets[value] / sizeof(long);
+#endif
+	return -1;
+}
+
 /* The numbering that the current call uses. */
 static __always_inline enum syscall_abi syscall_current_abi(void)
 {

@@ -244,7 +244,23 @@ static struct syscall *start_call(enum syscall_abi abi, bool loses_number)
 	return call;
 }
 
-static bool finish_event(const struct draft *draft, const char *site,
+/* Gathering all the values costs more than writing the few that most calls have. */
+static void read_registers_if_possible(struct draft *draft)
+{
+	struct syscall_event *event = draft->event;
+	struct syscall_step *step, *end = draft->steps + event->step_count;
+
+	if (event->is_compat || event->decoders)
+		return;
+	for (step = draft->steps; step < end; step++)
+		if (syscall_register_of(step->value) < 0)
+			return;
+	for (step = draft->steps; step < end; step++)
+		step->value = syscall_register_of(step->value);
+	event->reads_registers = true;
+}
+
+static bool finish_event(struct draft *draft, const char *site,
 			 const char *name)
 {
 	struct syscall_event *event = draft->event;
@@ -259,6 +275,7 @@ static bool finish_event(const struct draft *draft, const char *site,
 	class->payload.count = draft->field_count;
 	class->payload.fields = pool_copy(
 		draft->fields, draft->field_count * sizeof(*draft->fields));
+	read_registers_if_possible(draft);
 	event->steps = pool_copy(draft->steps,
 				 event->step_count * sizeof(*draft->steps));
 	return class->name && class->payload.fields && event->steps;

@@ -90,7 +90,8 @@ static void narrow(unsigned long *values, struct pt_regs *regs)
 				      (u32)values[SYSCALL_RET];
 }
 
-void syscall_record(struct syscall_event *event, struct pt_regs *regs)
+static noinline void record_gathered(struct syscall_event *event,
+				     struct pt_regs *regs)
 {
 	unsigned long values[SYSCALL_VALUES] __uninitialized;
 
@@ -104,4 +105,12 @@ void syscall_record(struct syscall_event *event, struct pt_regs *regs)
 		record_decoded(event, values);
 	else
 		record_fixed(event, values);
+}
+
+void syscall_record(struct syscall_event *event, struct pt_regs *regs)
+{
+	if (event->reads_registers)
+		record_fixed(event, (const unsigned long *)regs);
+	else
+		record_gathered(event, regs);
 }

@@ -14,15 +14,6 @@
 struct syscall_decoder;
 struct syscall_metadata;
 
-#define SYSCALL_ARGS 6
-
-/* The values of a hit. The arguments come first. */
-enum {
-	SYSCALL_RET = SYSCALL_ARGS,
-	SYSCALL_NUMBER,
-	SYSCALL_VALUES,
-};
-
 /* Writes @value through @decoder or, with none, as @size bytes of integer. */
 struct syscall_step {
 	const struct syscall_decoder *decoder;
@@ -38,6 +29,7 @@ struct syscall_step {
  * @step_count: how many @steps there are
  * @size: of the payload, or its integers' share if there are decoders
  * @decoders: how many of the steps have one
+ * @reads_registers: the steps index struct pt_regs, not the gathered values
  * @is_compat: the call is a 32-bit one on a 64-bit kernel
  * @loses_number: on exit, the registers may name another call or none
  */
@@ -48,6 +40,7 @@ struct syscall_event {
 	u8 step_count;
 	u8 size;
 	u8 decoders;
+	bool reads_registers;
 	bool is_compat;
 	bool loses_number;
 };
