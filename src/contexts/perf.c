@@ -8,7 +8,8 @@
 #include <linux/cpuhotplug.h>
 #include <linux/perf_event.h>
 #include <linux/slab.h>
-#include <linux/workqueue.h>
+
+#include <ktrail/later.h>
 
 /* @base is what the predecessors of @event counted. */
 struct cpu_count {
@@ -160,7 +161,7 @@ static DECLARE_WORK(reopen_work, reopen_counters);
 /* Opening a software event takes the hotplug lock, which is held here. */
 static int cpu_came_online(unsigned int cpu)
 {
-	queue_work(system_highpri_wq, &reopen_work);
+	queue_work(ktrail_queue, &reopen_work);
 	return 0;
 }
 
