@@ -189,12 +189,14 @@ static void call_self(const void *address, socklen_t size, const void *from)
 	int family = ((const struct sockaddr *)address)->sa_family, on = 1;
 	int server = must(socket(family, SOCK_STREAM, 0));
 	int client = must(socket(family, SOCK_STREAM, 0));
+	const struct linger reset = { .l_onoff = 1 };
 	struct sockaddr_storage peer;
 	socklen_t peer_size = sizeof(peer);
 
-	/* A closed connection keeps its ports for a while. */
+	/* The next scene connects the same two ports at once. */
 	must(setsockopt(server, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)));
 	must(setsockopt(client, SOL_SOCKET, SO_REUSEADDR, &on, sizeof(on)));
+	must(setsockopt(client, SOL_SOCKET, SO_LINGER, &reset, sizeof(reset)));
 	must(syscall(SYS_bind, server, address, size));
 	must(syscall(SYS_bind, client, from, size));
 	must(listen(server, 1));
