@@ -67,7 +67,6 @@ static DECLARE_TASKLET(tasklet, on_softirq);
 static void on_interrupt(void *unused)
 {
 	step(IN_INTERRUPT);
-	tasklet_schedule(&tasklet);
 }
 
 static int drive(void *unused)
@@ -76,6 +75,7 @@ static int drive(void *unused)
 
 	while (!kthread_should_stop()) {
 		step(IN_TASK);
+		tasklet_schedule(&tasklet);
 
 		/* With preemption off, an online CPU stays online. */
 		preempt_disable();
