@@ -14,7 +14,7 @@
 #define TRACKED_GID 4242
 #define MAX_STREAMS 64
 /* A metadata packet's header ends with the major and the minor version. */
-#define METADATA_HEADER_SIZE 37
+#define METADATA_HEADER_SIZE sizeof(struct ktrail_abi_metadata_packet)
 
 struct session {
 	enum ktrail_abi_format format;
