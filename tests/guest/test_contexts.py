@@ -194,6 +194,7 @@ def test_contexts_describe_the_traced_site(guest):
     atomic = {PREEMPTION_OFF, INTERRUPTS_OFF, RESCHEDULE_DUE}
     can_preempt = counts_preemption(guest)
     is_opaque = opaque_trampoline(guest)
+    needs_frames = "CONFIG_UNWINDER_FRAME_POINTER" in guest.kernel.config
     for name, inner in {
         "kmem_kfree": [],
         "sites_mark": [],
@@ -214,8 +215,10 @@ def test_contexts_describe_the_traced_site(guest):
             if name == "label" and is_opaque:
                 assert callers(events[PLAIN]) == ["sites_label", "kretprobe_trampoline"]
                 continue
-            inner_most = [*inner, "sites_pass"]
-            assert callers(events[PLAIN])[: len(inner) + 2] == [*inner_most, "sites_fire"], name
+            hides_caller = needs_frames and name == "probed_entry"
+            inner_most = inner if hides_caller else [*inner, "sites_pass"]
+            plain = [*inner_most, "sites_fire"]
+            assert callers(events[PLAIN])[: len(plain)] == plain, name
             assert "do_syscall_64" in callers(events[PLAIN]), name
             assert callers(events[DEEP]) == (inner_most + ["sites_descend"] * 128)[:128], name
             assert events[DEEP].context["callstack_kernel"][128:] == [CUT]

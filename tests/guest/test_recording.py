@@ -7,6 +7,8 @@ import bt2
 import pytest
 from support import AWAIT, check_marks, check_time, headers, is_rising, logger_channel, numbers
 
+from harness.kernel import DEBUG
+
 
 def short_timestamp_bits(trace):
     """The size of the timestamp in the short event header of the trace's one channel."""
@@ -39,17 +41,19 @@ def test_recorded_plus_discarded_is_all(guest, output):
 
 def test_a_real_time_task_does_not_keep_the_consumer_asleep(guest):
     """It never leaves its CPU, and the ring there holds 400 of its events."""
+    # It starves ksoftirqd too, so it must end before RCU reports a stall.
+    count = 10_000 if guest.kernel.name == DEBUG else 100_000
     trace = guest.record(
         logger_channel(count=2),
-        """
+        f"""
         taskset -acp 0 $(pgrep lttng-consumerd | head -1)
         trap 'taskset -acp 0,1 $(pgrep lttng-consumerd | head -1)' EXIT
         cd /proc/sys/kernel; share=$(<sched_rt_runtime_us); echo -1 >sched_rt_runtime_us
-        taskset -c 1 chrt --fifo 1 numbered 100000
+        taskset -c 1 chrt --fifo 1 numbered {count}
         echo $share >sched_rt_runtime_us
         """,
     )
-    assert len(trace.events) + trace.discarded == 100000
+    assert len(trace.events) + trace.discarded == count
     assert len(trace.events) > 1000
 
 

@@ -41,7 +41,8 @@ class Guest(Machine):
 
     def __exit__(self, failure, *_):
         try:
-            if self.kernel.name == DEBUG and not self.closed and not self.is_busy:
+            is_idle = not self.closed and not self.is_busy
+            if self.kernel.name == DEBUG and is_idle and leaks.can_look(self):
                 leaked = leaks.find(self)
                 coverage.collect(self)
                 if leaked and not failure:

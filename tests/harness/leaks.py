@@ -20,6 +20,11 @@ until [ ! -e /sys/module/ktrail ] || rmmod ktrail; do sleep 0.5; done
 ORPHANED_MAPPING = re.compile(r"^\S+ +\d+ 0x[0-9a-f]{16}\b.*", re.MULTILINE)
 
 
+def can_look(machine):
+    """Lockdown closes debugfs, and cannot be lifted."""
+    return "[none]" in machine.run("cat /sys/kernel/security/lockdown 2>/dev/null || echo [none]")
+
+
 def find(machine):
     """Unload ktrail, and describe the memory that then has no owner."""
     unreferenced = machine.run(UNLOAD + SCAN)
