@@ -277,6 +277,44 @@ static noinline void deliver_to_all(struct ktrail_event *event,
 	deliver(NULL, event, NULL, payload, size);
 }
 
+static noinline void deliver_plainly(const struct sink *sink,
+				     const void *payload, size_t size)
+{
+	fill_and_commit(reserve(sink, size), payload, size);
+	leave();
+}
+
+static __always_inline const struct sink *first_sink(struct ktrail_event *event)
+{
+	struct hlist_node *first =
+		rcu_dereference_raw_check(hlist_first_rcu(&event->sinks));
+
+	return hlist_entry_safe(first, struct sink, node);
+}
+
+/* Several targets share one staged copy. */
+static __always_inline u8 way_from(const struct sink *first)
+{
+	return unlikely(READ_ONCE(first->node.next)) ? SINK_STAGED :
+						       READ_ONCE(first->way);
+}
+
+static __always_inline bool is_plain(const struct sink *first, u8 way)
+{
+	return way == SINK_PLAIN && READ_ONCE(first->session->takes_every_task);
+}
+
+static __always_inline void deliver_wanted(struct ktrail_event *event,
+					   const void *payload, size_t size)
+{
+	const struct sink *sink = first_sink(event);
+
+	if (sink && is_plain(sink, way_from(sink)))
+		deliver_plainly(sink, payload, size);
+	else
+		deliver_to_all(event, payload, size);
+}
+
 void ktrail_submit(struct ktrail_event *event, const void *payload, size_t size)
 {
 	const struct binding *binding;
@@ -288,7 +326,7 @@ void ktrail_submit(struct ktrail_event *event, const void *payload, size_t size)
 			if (!binding->filter ||
 			    !filter_rejects_at_once(binding->filter, payload,
 						    size))
-				return deliver_to_all(event, payload, size);
+				return deliver_wanted(event, payload, size);
 		}
 	}
 	leave();
@@ -345,21 +383,16 @@ static noinline struct ktrail_hit refuse(struct ktrail_event *event)
 struct ktrail_hit ktrail_reserve(struct ktrail_event *event, size_t size)
 {
 	size_t outer = enter();
-	struct hlist_node *first =
-		rcu_dereference_raw_check(hlist_first_rcu(&event->sinks));
-	const struct sink *sink = hlist_entry(first, struct sink, node);
+	const struct sink *sink = first_sink(event);
 	struct scratch *area;
 	u8 way;
 
-	if (unlikely(!first || outer >= MAX_DEPTH))
+	if (unlikely(!sink || outer >= MAX_DEPTH))
 		return refuse(event);
 	__this_cpu_write(preempt_counts[outer], preempt_count());
 
-	/* Several targets share one staged copy. */
-	way = unlikely(READ_ONCE(first->next)) ? SINK_STAGED :
-						 READ_ONCE(sink->way);
-	if (likely(way == SINK_PLAIN &&
-		   READ_ONCE(sink->session->takes_every_task)))
+	way = way_from(sink);
+	if (likely(is_plain(sink, way)))
 		return reserve_plainly(sink, size);
 	if (way != SINK_STAGED)
 		return reserve_with_extras(sink, size);

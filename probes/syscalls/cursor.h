@@ -6,6 +6,8 @@
 #include <linux/string.h>
 #include <linux/types.h>
 
+#include "probes/syscalls/arch.h"
+
 #define CURSOR_MISSES 16
 
 /* The least room that cursor_put_text() needs: any of its markers fits. */
@@ -31,7 +33,7 @@ struct cursor_miss {
 struct cursor {
 	u8 *at;
 	size_t share;
-	const unsigned long *values;
+	unsigned long values[SYSCALL_VALUES];
 	bool is_exit;
 	bool is_compat;
 	unsigned int miss_count;

@@ -58,27 +58,6 @@ static __always_inline u8 *stage(struct syscall_event *event,
 	return payload;
 }
 
-static noinline void record_decoded(struct syscall_event *event,
-				    const unsigned long *values)
-{
-	/* The kernel may clear every local, and this one is large. */
-	struct cursor cursor __uninitialized;
-	u8 *payload;
-
-	cursor.values = values;
-	cursor.is_exit = event->event.kind == KTRAIL_SYSCALL_EXIT;
-	cursor.is_compat = event->is_compat;
-
-	payload = stage(event, &cursor);
-	if (SYSCALL_PROBES_MAY_FAULT && payload && cursor.miss_count) {
-		ktrail_abandon();
-		cursor_fault_in(&cursor);
-		payload = stage(event, &cursor);
-	}
-	if (payload)
-		ktrail_submit(&event->event, payload, cursor.at - payload);
-}
-
 /* The upper halves of a 32-bit call's registers mean nothing. */
 static void narrow(unsigned long *values, struct pt_regs *regs)
 {
@@ -90,27 +69,45 @@ static void narrow(unsigned long *values, struct pt_regs *regs)
 				      (u32)values[SYSCALL_RET];
 }
 
-static noinline void record_gathered(struct syscall_event *event,
-				     struct pt_regs *regs)
+static __always_inline void gather(const struct syscall_event *event,
+				   struct pt_regs *regs, unsigned long *values)
 {
-	unsigned long values[SYSCALL_VALUES] __uninitialized;
-
 	syscall_get_arguments(current, regs, values);
 	values[SYSCALL_RET] = syscall_get_return_value(current, regs);
 	values[SYSCALL_NUMBER] = syscall_get_nr(current, regs);
 	if (unlikely(event->is_compat))
 		narrow(values, regs);
-
-	if (event->decoders)
-		record_decoded(event, values);
-	else
-		record_fixed(event, values);
 }
 
-void syscall_record(struct syscall_event *event, struct pt_regs *regs)
+void syscall_record_registers(struct syscall_event *event, struct pt_regs *regs)
 {
-	if (event->reads_registers)
-		record_fixed(event, (const unsigned long *)regs);
-	else
-		record_gathered(event, regs);
+	record_fixed(event, (const unsigned long *)regs);
+}
+
+void syscall_record_gathered(struct syscall_event *event, struct pt_regs *regs)
+{
+	unsigned long values[SYSCALL_VALUES] __uninitialized;
+
+	gather(event, regs, values);
+	record_fixed(event, values);
+}
+
+void syscall_record_decoded(struct syscall_event *event, struct pt_regs *regs)
+{
+	/* The kernel may clear every local, and this one is large. */
+	struct cursor cursor __uninitialized;
+	u8 *payload;
+
+	gather(event, regs, cursor.values);
+	cursor.is_exit = event->event.kind == KTRAIL_SYSCALL_EXIT;
+	cursor.is_compat = event->is_compat;
+
+	payload = stage(event, &cursor);
+	if (SYSCALL_PROBES_MAY_FAULT && payload && cursor.miss_count) {
+		ktrail_abandon();
+		cursor_fault_in(&cursor);
+		payload = stage(event, &cursor);
+	}
+	if (payload)
+		ktrail_submit(&event->event, payload, cursor.at - payload);
 }

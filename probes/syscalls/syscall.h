@@ -59,7 +59,24 @@ struct syscall *syscall_describe(const char *name, enum syscall_abi abi,
 struct syscall *syscall_describe_unknown(enum syscall_abi abi);
 void syscall_free_all(void);
 
-/* From the sys_enter and sys_exit probes only. */
-void syscall_record(struct syscall_event *event, struct pt_regs *regs);
+void syscall_record_registers(struct syscall_event *event,
+			      struct pt_regs *regs);
+void syscall_record_gathered(struct syscall_event *event, struct pt_regs *regs);
+void syscall_record_decoded(struct syscall_event *event, struct pt_regs *regs);
+
+/*
+ * From the sys_enter and sys_exit probes only. It is inline, so that no hit pays
+ * for the stack frame of a way that it does not take.
+ */
+static __always_inline void syscall_record(struct syscall_event *event,
+					   struct pt_regs *regs)
+{
+	if (event->reads_registers)
+		syscall_record_registers(event, regs);
+	else if (event->decoders)
+		syscall_record_decoded(event, regs);
+	else
+		syscall_record_gathered(event, regs);
+}
 
 #endif
