@@ -99,3 +99,14 @@ def test_changes_while_running(guest, counted):
         ("small", "compat_syscall_entry_sync"): 0,
     }
     assert 'a map is full at 2 keys: "none"' in guest.dmesg()
+
+
+def test_hits_that_the_kernel_misses_count_too(guest, counted):
+    rows = counted(f"""
+        insmod {guest.module("probed")}
+        lttng add-map-channel --type=kernel probes; lttng start
+        count leaf probes leaf --type=kernel:kprobe --location=probed_leaf
+        cd /sys/module/probed/parameters; echo 30 >hidden; echo 2 >calls
+        lttng stop; lttng remove-trigger leaf; rmmod probed
+    """)
+    assert totals(rows) == {("probes", "leaf"): 32}

@@ -39,10 +39,10 @@ RULE_ERRORS = {
     "EBADF": "probe in no file",
     "ENOENT": "second reader",
     "EOVERFLOW": "reading slot 8 of 8, key before any",
-    "E2BIG": "unknown settings, key of 4 GiB",
+    "E2BIG": "unknown settings, key of 4 GiB, key of 1024 bytes, key of 65 parts, capture 1025",
     "ENOSPC": "key with no room",
     "key": "the key on the second try",
-    "ok": "first filter, reading CPU 0",
+    "ok": "first filter, reading CPU 0, capture 1024, key of 1023 bytes",
 }
 
 

@@ -120,6 +120,16 @@ def test_the_daemon_shows_the_count(guest, triggers):
     assert int(dropped[1]) == 4800 - 256 * 1024 // 56
 
 
+def test_hits_that_the_kernel_misses_are_in_that_count(guest, triggers):
+    guest.run(f"insmod {guest.module('probed')}")
+    triggers.add("leaf", "--type=kernel:kprobe --location=probed_leaf")
+    listing = guest.run("""
+        cd /sys/module/probed/parameters; echo 30 >hidden; echo 2 >calls
+        lttng list-triggers; rmmod probed
+    """)
+    assert re.search(r"(?i)discarded tracer messages: (\d+)", listing)[1] == "30"
+
+
 def test_the_wake_up_does_not_feed_a_trigger(guest):
     events = "x86_irq_vectors_irq_work_entry x86_irq_vectors_irq_work_exit"
     output = guest.run(f"notifier_client echo {events}")

@@ -14,15 +14,17 @@
 
 static int session, channel, group;
 
+/* The literal 1, and the end. */
+static const struct literal {
+	struct ktrail_abi_bytecode envelope;
+	__u8 code[10];
+} one = { { 10, 10, 0 }, { 65, 1, [9] = 1 } };
+
 static void try_filters(void)
 {
 	struct ktrail_abi_event logger = { .name = "lttng_logger" };
 	int rule = MUST(ioctl(channel, KTRAIL_EVENT, &logger));
-	/* The literal 1, and the end. */
-	struct {
-		struct ktrail_abi_bytecode envelope;
-		__u8 code[10];
-	} one = { { 10, 10, 0 }, { 65, 1, [9] = 1 } }, bad = one;
+	struct literal bad = one;
 	__u64 offset = 0;
 
 	show("filter pointer", ioctl(rule, KTRAIL_FILTER, BAD_POINTER));
@@ -89,6 +91,41 @@ static void try_notifiers(void)
 	show("reserved byte", ioctl(errors, KTRAIL_READ_FIXED, &read));
 }
 
+static void try_captures(void)
+{
+	struct ktrail_abi_notifier logger = { .event.name = "lttng_logger" };
+	int notifier = MUST(ioctl(group, KTRAIL_NOTIFIER, &logger));
+
+	for (int i = 1; i < 1024; i++)
+		MUST(ioctl(notifier, KTRAIL_CAPTURE, &one));
+	show("capture 1024", ioctl(notifier, KTRAIL_CAPTURE, &one));
+	show("capture 1025", ioctl(notifier, KTRAIL_CAPTURE, &one));
+}
+
+static void try_long_keys(int map)
+{
+	struct {
+		struct ktrail_abi_map_rule rule;
+		struct ktrail_abi_key key;
+		struct ktrail_abi_token token;
+		char text[1025];
+	} request = {
+		{ sizeof(request.rule), 0, { .name = "lttng_logger" }, 1 },
+		{ sizeof(request.key), 0, 1 },
+		{ sizeof(request.token), KTRAIL_TOKEN_TEXT, 1024 },
+		"",
+	};
+
+	memset(request.text, 'k', 1023);
+	show("key of 1023 bytes", ioctl(map, KTRAIL_MAP_RULE, &request));
+	request.text[1023] = 'k';
+	request.token.text_size++;
+	show("key of 1024 bytes", ioctl(map, KTRAIL_MAP_RULE, &request));
+	request.key.nr_tokens = 65;
+	request.token.type = 2;
+	show("key of 65 parts", ioctl(map, KTRAIL_MAP_RULE, &request));
+}
+
 static void try_keys(int map)
 {
 	struct {
@@ -144,6 +181,7 @@ static void try_maps(void)
 	settings.counter.size = sizeof(settings);
 	show("unknown settings", ioctl(session, KTRAIL_COUNTER, &settings));
 	settings.newer = 0;
+	try_long_keys(MUST(ioctl(session, KTRAIL_COUNTER, &settings)));
 	try_keys(MUST(ioctl(session, KTRAIL_COUNTER, &settings)));
 }
 
@@ -158,6 +196,7 @@ int main(void)
 	try_filters();
 	try_probes();
 	try_notifiers();
+	try_captures();
 	try_maps();
 	return 0;
 }
