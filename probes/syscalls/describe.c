@@ -108,6 +108,7 @@ static bool is_const_char_pointer(const char *type)
 struct draft {
 	struct syscall_event *event;
 	unsigned int field_count;
+	unsigned int step_count;
 	struct ctf_field fields[MAX_FIELDS];
 	struct syscall_step steps[MAX_STEPS];
 };
@@ -128,9 +129,9 @@ static void add_step(struct draft *draft, const struct syscall_decoder *decoder,
 {
 	struct syscall_event *event = draft->event;
 
-	if (WARN_ON(event->step_count == MAX_STEPS))
+	if (WARN_ON(draft->step_count == MAX_STEPS))
 		return;
-	draft->steps[event->step_count++] =
+	draft->steps[draft->step_count++] =
 		(struct syscall_step){ decoder, value, size };
 	event->size += size;
 	event->decoders += !!decoder;
@@ -226,6 +227,7 @@ static void start_event(struct draft *draft, struct syscall_event *event,
 {
 	draft->event = event;
 	draft->field_count = 0;
+	draft->step_count = 0;
 	event->event.kind = kind;
 	event->is_compat = abi != SYSCALL_NATIVE;
 	event->loses_number = loses_number;
@@ -248,7 +250,7 @@ static struct syscall *start_call(enum syscall_abi abi, bool loses_number)
 static void read_registers_if_possible(struct draft *draft)
 {
 	struct syscall_event *event = draft->event;
-	struct syscall_step *step, *end = draft->steps + event->step_count;
+	struct syscall_step *step, *end = draft->steps + draft->step_count;
 
 	if (event->is_compat || event->decoders)
 		return;
@@ -277,8 +279,11 @@ static bool finish_event(struct draft *draft, const char *site,
 		draft->fields, draft->field_count * sizeof(*draft->fields));
 	read_registers_if_possible(draft);
 	event->steps = pool_copy(draft->steps,
-				 event->step_count * sizeof(*draft->steps));
-	return class->name && class->payload.fields && event->steps;
+				 draft->step_count * sizeof(*draft->steps));
+	if (!class->name || !class->payload.fields || !event->steps)
+		return false;
+	event->steps_end = event->steps + draft->step_count;
+	return true;
 }
 
 static struct syscall *finish_call(struct syscall *call, const char *name)

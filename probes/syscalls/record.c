@@ -20,14 +20,13 @@ static __always_inline u8 *put_integer(u8 *at, unsigned long value, u8 size)
 static __always_inline void record_fixed(struct syscall_event *event,
 					 const unsigned long *values)
 {
-	const struct syscall_step *step = event->steps;
-	const struct syscall_step *end = step + event->step_count;
 	struct ktrail_hit hit = ktrail_reserve(&event->event, event->size);
+	const struct syscall_step *step, *end = event->steps_end;
 	u8 *at = hit.payload;
 
 	if (!at)
 		return;
-	for (; step < end; step++)
+	for (step = event->steps; step < end; step++)
 		at = put_integer(at, values[step->value], step->size);
 	ktrail_commit(&event->event, hit, event->size);
 }
@@ -36,25 +35,29 @@ static __always_inline void record_fixed(struct syscall_event *event,
 static __always_inline u8 *stage(struct syscall_event *event,
 				 struct cursor *cursor)
 {
-	const struct syscall_step *step = event->steps;
-	const struct syscall_step *end = step + event->step_count;
 	u8 *payload = ktrail_stage(&event->event);
+	const struct syscall_step *step, *end = event->steps_end;
+	u8 *at = payload;
 
 	if (!payload)
 		return NULL;
-	cursor->at = payload;
-	cursor->share = (ktrail_event_room(&event->event) - event->size) /
-			event->decoders;
+	cursor->share = ktrail_event_room(&event->event) - event->size;
+	/* Most calls have one, and dividing is slow. */
+	if (event->decoders > 1)
+		cursor->share /= event->decoders;
 	cursor->miss_count = 0;
-	for (; step < end; step++) {
+	for (step = event->steps; step < end; step++) {
 		const unsigned long *value = &cursor->values[step->value];
 
-		if (step->decoder)
+		if (step->decoder) {
+			cursor->at = at;
 			step->decoder->write(cursor, value);
-		else
-			cursor->at =
-				put_integer(cursor->at, *value, step->size);
+			at = cursor->at;
+		} else {
+			at = put_integer(at, *value, step->size);
+		}
 	}
+	cursor->at = at;
 	return payload;
 }
 

@@ -25,8 +25,8 @@ struct syscall_step {
  * struct syscall_event - the entry to a call, or the exit from it
  * @event: what the tracer knows
  * @steps: in the order of the payload
+ * @steps_end: follows the last of them
  * @nr: the call's number
- * @step_count: how many @steps there are
  * @size: of the payload, or its integers' share if there are decoders
  * @decoders: how many of the steps have one
  * @reads_registers: the steps index struct pt_regs, not the gathered values
@@ -36,8 +36,8 @@ struct syscall_step {
 struct syscall_event {
 	struct ktrail_event event;
 	const struct syscall_step *steps;
+	const struct syscall_step *steps_end;
 	u16 nr;
-	u8 step_count;
 	u8 size;
 	u8 decoders;
 	bool reads_registers;
