@@ -6,16 +6,18 @@ import collections
 import itertools
 import re
 import socket
-import statistics
 import tempfile
 import time
 from pathlib import Path
 
 from bench.cases import CASES, STEPS
 from bench.tracers import DRIVERS, boot
+from harness.host import HarnessError
 
 KERNEL_START = 1 << 63
 LOG_BYTES = 15_000_000
+ATTEMPTS = 20
+FEWEST_STEPS = 8
 
 
 def log_instructions(folder):
@@ -37,10 +39,21 @@ def split_into_steps(addresses):
     in_program = collections.Counter(address for address in addresses if address < KERNEL_START)
     calls = sum(a < KERNEL_START <= b for a, b in itertools.pairwise(addresses))
     # A step has at most four calls. What runs only between batches is far rarer.
-    once = statistics.mode(count for count in in_program.values() if count > calls / 5)
-    mark = next(address for address, count in in_program.items() if count == once)
+    frequent = [address for address, count in in_program.items() if count > calls / 5]
+    mark = min(frequent, key=in_program.get, default=None)
     cuts = [i for i, address in enumerate(addresses) if address == mark]
     return [addresses[a:b] for a, b in itertools.pairwise(cuts)]
+
+
+def median_step(folder):
+    """A log may catch another task, or a timer's work. Then its steps are few, or unlike."""
+    for _ in range(ATTEMPTS):
+        steps = sorted(split_into_steps(log_instructions(folder)), key=len)
+        if len(steps) >= FEWEST_STEPS:
+            short, median = steps[len(steps) // 4], steps[len(steps) // 2]
+            if len(median) < 1.05 * len(short) and max(median) >= KERNEL_START:
+                return median
+    raise HarnessError(f"none of {ATTEMPTS} logs shows the workload's steps")
 
 
 def profile_step(machine, folder, case):
@@ -50,14 +63,13 @@ def profile_step(machine, folder, case):
         workload {case.workload} 1000000 {STEPS} >/dev/null &
         sleep 0.05
     """)
-    addresses = log_instructions(folder)
+    step = median_step(folder)
     machine.run("kill $(pidof workload)")
 
     symbols = [(int(line[:16], 16), line.split()[2]) for line in lines.splitlines()]
-    steps = sorted(split_into_steps(addresses), key=len)
     return collections.Counter(
         symbols[bisect.bisect(symbols, (address + 1,)) - 1][1]
-        for address in steps[len(steps) // 2]
+        for address in step
         if address >= KERNEL_START
     )
 
