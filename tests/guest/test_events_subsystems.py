@@ -78,6 +78,7 @@ def test_ext4(guest, disk):
         f"mkfs.ext4 -q {path} 16M\n{enable('ext4_*', 'jbd2_*')}",
         f"""
         mount {path} /mnt
+        umask 0 # or the mode depends on whether the kernel has ACLs
         printf hello >/mnt/file
         sync /mnt/file
         stat -c %i /mnt/file
