@@ -14,17 +14,17 @@
 
 static int session, channel, group;
 
-/* The literal 1, and the end. */
-static const struct literal {
+struct bytecode {
 	struct ktrail_abi_bytecode envelope;
 	__u8 code[10];
-} one = { { 10, 10, 0 }, { 65, 1, [9] = 1 } };
+};
 
 static void try_filters(void)
 {
 	struct ktrail_abi_event logger = { .name = "lttng_logger" };
 	int rule = MUST(ioctl(channel, KTRAIL_EVENT, &logger));
-	struct literal bad = one;
+	/* The literal 1, and the end. */
+	struct bytecode one = { { 10, 10, 0 }, { 65, 1, [9] = 1 } }, bad = one;
 	__u64 offset = 0;
 
 	show("filter pointer", ioctl(rule, KTRAIL_FILTER, BAD_POINTER));
@@ -95,11 +95,14 @@ static void try_captures(void)
 {
 	struct ktrail_abi_notifier logger = { .event.name = "lttng_logger" };
 	int notifier = MUST(ioctl(group, KTRAIL_NOTIFIER, &logger));
+	/* A field, the end, and the field's name. */
+	struct bytecode field = { { 10, 4, 0 },
+				  { 59, [3] = 1, [6] = 'm', 's', 'g' } };
 
 	for (int i = 1; i < 1024; i++)
-		MUST(ioctl(notifier, KTRAIL_CAPTURE, &one));
-	show("capture 1024", ioctl(notifier, KTRAIL_CAPTURE, &one));
-	show("capture 1025", ioctl(notifier, KTRAIL_CAPTURE, &one));
+		MUST(ioctl(notifier, KTRAIL_CAPTURE, &field));
+	show("capture 1024", ioctl(notifier, KTRAIL_CAPTURE, &field));
+	show("capture 1025", ioctl(notifier, KTRAIL_CAPTURE, &field));
 }
 
 static void try_long_keys(int map)
