@@ -85,6 +85,15 @@ static u32 unwind_from_here(void *frames, const struct hit_site *site)
 
 #ifdef CONFIG_X86
 
+/*
+ * An NMI can come while the stack is not yet the current task's, as inside
+ * __switch_to(). The frame pointer unwinder then warns, which may be fatal.
+ */
+static bool unwinder_may_warn(void)
+{
+	return IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && in_nmi();
+}
+
 /* The unwinder cannot cross the trampoline of an optimised kprobe. */
 static u32 unwind_kernel(void *frames, const struct hit_site *site)
 {
@@ -93,7 +102,7 @@ static u32 unwind_kernel(void *frames, const struct hit_site *site)
 	u32 count = 0;
 
 	if (!site->regs)
-		return unwind_from_here(frames, site);
+		return unwinder_may_warn() ? 0 : unwind_from_here(frames, site);
 
 	put_frame(frames, count++, instruction_pointer(site->regs));
 	unwind_start(&state, current, site->regs, NULL);
