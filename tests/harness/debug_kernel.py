@@ -9,7 +9,8 @@ from harness import debian
 from harness.host import JOBS, HarnessError, progress, run
 
 CONFIG = Path(__file__).with_name("debug.config")
-SOURCE = "linux-source-6.1"
+# The newest release has the most ways to go wrong, such as tprobes and probes that may sleep.
+SUITE = "testing"
 
 
 def check_options(tree):
@@ -24,15 +25,16 @@ def check_options(tree):
 
 def build(folder):
     """Lay the kernel out in `folder` as Debian's packages would."""
-    progress("Building the debug kernel (once; about 40 minutes of one core)")
-    tree = folder / "usr/src" / SOURCE
-    with debian.archive(debian.HOST_SUITE) as archive:
-        archive.unpack([SOURCE], folder)
+    progress("Building the debug kernel (once; under an hour of one core)")
+    with debian.archive(SUITE) as archive:
+        (source,) = archive.depends("linux-source", "linux-source")
+        archive.unpack([source], folder)
+    tree = folder / "usr/src" / source
     run("tar", "-xf", f"{tree}.tar.xz", cwd=tree.parent)
 
     run("make", f"KCONFIG_ALLCONFIG={CONFIG}", "alldefconfig", cwd=tree)
     check_options(tree)
-    run("make", f"-j{JOBS}", "bzImage", "modules", cwd=tree)
+    run("make", f"-j{JOBS}", "UBSAN_SANITIZE=n", "bzImage", "modules", cwd=tree)
     run("make", f"INSTALL_MOD_PATH={folder}", "modules_install", cwd=tree)
 
     release = run("make", "-s", "kernelrelease", cwd=tree).strip()
