@@ -10,24 +10,25 @@ lttng-clock-plugin-test-y := tests/fixtures/lttng_clock_plugin_test.o
 objects-in = $(patsubst %,$(1)/%.o,$(2))
 
 ktrail-y := $(call objects-in,src,main control host kernel_fs request later region)
+ktrail-y += $(call objects-in,src,memory wall_clock)
 ktrail-y += $(call objects-in,src,catalogue listing describe record session channel trackers)
 ktrail-y += $(call objects-in,src/rules,rule rule_file routing)
 ktrail-y += $(call objects-in,src/contexts,set values stacks)
 ktrail-$(CONFIG_PERF_EVENTS) += src/contexts/perf.o
 ktrail-y += $(call objects-in,src/buffers,buffer_set buffer stream)
-ktrail-y += $(call objects-in,src/metadata,metadata channel stream text clock)
+ktrail-y += $(call objects-in,src/metadata,metadata channel stream text clock keeper)
 ktrail-y += $(call objects-in,src/triggers,notifier notifications counter map map_key)
 ktrail-y += $(call objects-in,src/boot,boot settings)
 
-ktrail-y += $(call objects-in,lib,glob queue)
+ktrail-y += $(call objects-in,lib,glob queue rwbs)
 ktrail-y += $(call objects-in,lib/ring,ring reader writer)
 ktrail-y += $(call objects-in,lib/ctf,bits check layout reader output language)
 ktrail-y += $(call objects-in,lib/ctf,json json_types tsdl tsdl_types)
 ktrail-y += $(call objects-in,lib/filter,bytecode fuse plan follow operand bind)
 ktrail-y += $(call objects-in,lib/filter,evaluate capture)
 
-ktrail-y += $(call objects-in,probes,sources builtin logger)
-ktrail-y += $(call objects-in,probes/dynamic,kprobe uprobe)
+ktrail-y += $(call objects-in,probes,sources builtin logger clock_steps thread_slots)
+ktrail-y += $(call objects-in,probes/dynamic,kprobe caller namesakes uprobe)
 ktrail-y += $(call objects-in,probes/statedump,events machine namespaces tasks)
 
 ccflags-y := -I$(src) -I$(src)/include -I$(obj)

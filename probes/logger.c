@@ -1,8 +1,11 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Any user can put a message in the trace by writing it to a file. */
+#include <linux/cred.h>
+#include <linux/hash.h>
 #include <linux/miscdevice.h>
 #include <linux/module.h>
 #include <linux/proc_fs.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
@@ -11,6 +14,17 @@
 #define LOGGER_NAME "lttng-logger"
 #define LOGGER_MODE 0666
 #define MESSAGE_MAX 1024
+
+/*
+ * What a user who may not trace can write, so that none can wipe out a flight
+ * recorder at once. One user may own many ids, so all together get twice that.
+ */
+#define USER_BYTES_PER_SECOND SZ_32K
+#define USER_BURST_BYTES SZ_1M
+#define USER_HASH_BITS 8
+
+/* A message's length field and its header, roughly. */
+#define MESSAGE_OVERHEAD 16
 
 struct message {
 	size_t length;
@@ -31,11 +45,57 @@ static struct ktrail_event event = {
 
 static struct proc_dir_entry *proc_file;
 
+/* For each allowance, the time at which it will be whole again. */
+static DEFINE_SPINLOCK(allowance_lock);
+static u64 user_whole_at[1 << USER_HASH_BITS], shared_whole_at;
+
+static bool take_allowance(size_t size)
+{
+	const u64 burst =
+		(u64)USER_BURST_BYTES / USER_BYTES_PER_SECOND * NSEC_PER_SEC;
+	u64 cost = div_u64((u64)(size + MESSAGE_OVERHEAD) * NSEC_PER_SEC,
+			   USER_BYTES_PER_SECOND);
+	u32 uid = __kuid_val(current_uid());
+	u64 *own = &user_whole_at[hash_32(uid, USER_HASH_BITS)];
+	u64 now = ktime_get_ns(), own_next, shared_next;
+	bool is_allowed;
+
+	spin_lock(&allowance_lock);
+	own_next = max(*own, now) + cost;
+	shared_next = max(shared_whole_at, now) + cost / 2;
+	is_allowed = max(own_next, shared_next) - now <= burst;
+	if (is_allowed) {
+		*own = own_next;
+		shared_whole_at = shared_next;
+	}
+	spin_unlock(&allowance_lock);
+	return is_allowed;
+}
+
+static bool may_log(size_t size)
+{
+	static DEFINE_RATELIMIT_STATE(notices, 60 * HZ, 1);
+
+	if (ns_capable_noaudit(&init_user_ns, CAP_PERFMON) ||
+	    ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN) ||
+	    take_allowance(size))
+		return true;
+
+	ratelimit_set_flags(&notices, RATELIMIT_MSG_ON_RELEASE);
+	if (__ratelimit(&notices))
+		pr_notice(
+			"discarding messages of user %u: the logger takes %d KiB a second from each\n",
+			__kuid_val(current_uid()),
+			USER_BYTES_PER_SECOND / SZ_1K);
+	return false;
+}
+
 /* A short count makes the writer send the rest as another message. */
 static ssize_t logger_write(struct file *file, const char __user *from,
 			    size_t size, loff_t *position)
 {
 	struct message *message;
+	bool is_allowed;
 	char *text;
 
 	size = min_t(size_t, size, MESSAGE_MAX);
@@ -44,8 +104,11 @@ static ssize_t logger_write(struct file *file, const char __user *from,
 	if (IS_ERR(text))
 		return PTR_ERR(text);
 
+	is_allowed = !ktrail_event_wanted(&event) || may_log(size);
 	message = ktrail_stage(&event);
-	if (message) {
+	if (message && !is_allowed) {
+		ktrail_discard(&event);
+	} else if (message) {
 		message->length = size;
 		memcpy(message->text, text, size);
 		ktrail_submit(&event, message,

@@ -5,5 +5,6 @@
 const struct ktrail_source *const ktrail_sources[] = {
 	&ktrail_tracepoint_source, &ktrail_syscall_source,
 	&ktrail_statedump_source,  &ktrail_logger_source,
-	&ktrail_module_source,	   NULL,
+	&ktrail_clock_step_source, &ktrail_module_source,
+	&ktrail_kprobe_source,	   NULL,
 };

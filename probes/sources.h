@@ -9,5 +9,7 @@ extern const struct ktrail_source ktrail_syscall_source;
 extern const struct ktrail_source ktrail_statedump_source;
 extern const struct ktrail_source ktrail_logger_source;
 extern const struct ktrail_source ktrail_module_source;
+extern const struct ktrail_source ktrail_clock_step_source;
+extern const struct ktrail_source ktrail_kprobe_source;
 
 #endif

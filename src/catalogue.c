@@ -35,6 +35,45 @@ void catalogue_give_serial(struct ktrail_event *event)
 		event->serial = atomic_long_inc_return(&last_serial);
 }
 
+/* Of the sources before @end, or of all if that is NULL. */
+static void let_go_until(const struct ktrail_source *end)
+{
+	const struct ktrail_source *const *source;
+
+	for (source = ktrail_sources; *source != end; source++) {
+		if ((*source)->let_go)
+			(*source)->let_go();
+	}
+}
+
+int sources_hold(void)
+{
+	const struct ktrail_source *const *source;
+	int error = 0;
+
+	for (source = ktrail_sources; *source && !error; source++) {
+		error = (*source)->hold ? (*source)->hold() : 0;
+		if (error)
+			let_go_until(*source);
+	}
+	return error;
+}
+
+void sources_let_go(void)
+{
+	let_go_until(NULL);
+}
+
+void sources_report_missed(void)
+{
+	const struct ktrail_source *const *source;
+
+	for (source = ktrail_sources; *source; source++) {
+		if ((*source)->report_missed)
+			(*source)->report_missed();
+	}
+}
+
 static bool is_taken(const char *name)
 {
 	const struct ktrail_event *event;

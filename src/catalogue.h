@@ -11,11 +11,15 @@
  * Covers the catalogue, sessions, targets, rules and sinks. The event path
  * and streams never take it. The order of locks is:
  *
- *   the kernel's module notifiers -> a source's own lock -> ktrail_lock
- *   -> perf counters, kprobes, uprobes -> CPU hotplug
- *   -> a buffer's or the metadata's lock
+ *   a target's setup lock -> the carriers' lock -> the kernel's event_mutex
+ *   -> its list of modules with tracepoints -> a source's own lock
+ *   -> ktrail_lock -> the kernel's locks of tracepoints, kprobes and ftrace
+ *   -> the metadata's lock -> the clock's -> CPU hotplug -> a buffer's
  *
- * A page fault can take for ever, so user memory is touched under none of them.
+ * Module notifiers take it, so whatever it waits for holds up every module of
+ * the machine. Nothing that another user or a device can delay is therefore
+ * awaited under it: no user memory or file, no event_mutex, no perf event, no
+ * uprobe, and no grace period for probes that may sleep.
  */
 extern struct mutex ktrail_lock;
 
@@ -24,5 +28,10 @@ extern struct list_head ktrail_catalogue;
 
 /* The number by which targets know an event, listed or not. It is never reused. */
 void catalogue_give_serial(struct ktrail_event *event);
+
+/* These call the sources' functions of the same names. */
+int sources_hold(void);
+void sources_let_go(void);
+void sources_report_missed(void);
 
 #endif

@@ -6,7 +6,7 @@
 #include <linux/uaccess.h>
 
 #include "src/buffers/stream.h"
-#include "src/catalogue.h"
+#include "src/daemon.h"
 #include "src/request.h"
 #include "src/rules/routing.h"
 #include "src/rules/rule.h"
@@ -19,10 +19,11 @@ static int open_next_stream(struct channel *channel)
 	/* Two of the daemon's threads may be at this. */
 	do {
 		buffer = buffer_set_find_unopened(&channel->buffers);
-		fd = buffer ? data_stream_open(
-				      buffer,
-				      channel->target.session->metadata) :
-			      -ENOENT;
+		fd = buffer ?
+			     data_stream_open(buffer,
+					      channel->target.session->metadata,
+					      false) :
+			     -ENOENT;
 	} while (fd == -EBUSY);
 
 	/* The daemon takes any error for the end of the list, and says nothing. */
@@ -53,10 +54,10 @@ static int add_context(struct channel *channel, const void __user *from)
 	if (copy_from_user(&request, from, sizeof(request)))
 		return -EFAULT;
 
-	mutex_lock(&ktrail_lock);
+	mutex_lock(channel->target.setup_lock);
 	if (!channel->target.session->has_started)
 		error = context_set_add(&channel->contexts, &request);
-	mutex_unlock(&ktrail_lock);
+	mutex_unlock(channel->target.setup_lock);
 	return error;
 }
 
@@ -239,13 +240,14 @@ struct channel *channel_create(struct ktrail_session *session,
 
 	config.stream_id = atomic_fetch_inc(&session->next_stream_id);
 	error = buffer_set_init(&channel->buffers, &config,
-				settings->switch_timer_us);
+				settings->switch_timer_us, daemon_is_fragile());
 	if (error) {
 		kfree(channel);
 		return ERR_PTR(error);
 	}
 
-	target_init(&channel->target, &channel_ops, session);
+	target_init(&channel->target, &channel_ops, session,
+		    &session->setup_lock);
 	channel->target.is_enabled = true;
 	return channel;
 }
@@ -261,12 +263,12 @@ int channel_open(struct ktrail_session *session,
 		return PTR_ERR(channel);
 
 	kref_get(&session->kref);
-	mutex_lock(&ktrail_lock);
+	mutex_lock(&session->setup_lock);
 	if (!session->has_started)
 		fd = request_new_fd("[ktrail channel]", &channel_fops, channel);
 	if (fd >= 0)
 		list_add_tail(&channel->target.session_node, &session->targets);
-	mutex_unlock(&ktrail_lock);
+	mutex_unlock(&session->setup_lock);
 
 	if (fd < 0) {
 		destroy_channel(&channel->target);

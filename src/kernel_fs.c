@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <ktrail/kernel_fs.h>
 
+#include <linux/file.h>
 #include <linux/module.h>
 
 #include "src/compat/fs.h"
@@ -35,4 +36,26 @@ struct file *ktrail_open_proc(const char *path)
 	file = ktrail_open_in(mount, path);
 	mntput(mount);
 	return file;
+}
+
+struct file *ktrail_sysctl_open(const char *path)
+{
+	struct file *file = ktrail_open_proc(path);
+
+	return IS_ERR(file) ? NULL : file;
+}
+
+bool ktrail_sysctl_is_off(struct file *file)
+{
+	char text[sizeof("0\n")];
+	loff_t position = 0;
+
+	return file && kernel_read(file, text, sizeof(text), &position) > 0 &&
+	       text[0] == '0';
+}
+
+void ktrail_sysctl_close(struct file *file)
+{
+	if (file)
+		fput(file);
 }

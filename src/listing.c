@@ -5,7 +5,7 @@
 #include <linux/slab.h>
 
 #include "src/catalogue.h"
-#include "src/region.h"
+#include "src/memory.h"
 #include "src/request.h"
 
 /* Made at once, since modules come and go while it is read. */
@@ -25,7 +25,7 @@ static int tracepoint_line(char *to, size_t room,
 static int syscall_line(char *to, size_t room, const struct ktrail_event *event,
 			const void *unused)
 {
-	if (event->kind != KTRAIL_SYSCALL_ENTRY ||
+	if (event->kind != KTRAIL_SYSCALL_ENTRY || event->is_second_reading ||
 	    event->match == KTRAIL_MATCH_ONLY_STAR)
 		return 0;
 	return snprintf(to, room,

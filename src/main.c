@@ -10,7 +10,10 @@
 #include "src/buffers/buffer_set.h"
 #include "src/control.h"
 #include "src/host.h"
+#include "src/memory.h"
+#include "src/metadata/keeper.h"
 #include "src/record.h"
+#include "src/triggers/counter.h"
 #include "src/triggers/notifications.h"
 
 static size_t nr_sources_started;
@@ -47,6 +50,7 @@ static int __init ktrail_init(void)
 	if (error)
 		return error;
 	ktrail_host_init();
+	memory_init();
 	error = ktrail_later_start();
 	if (error)
 		return error;
@@ -56,7 +60,11 @@ static int __init ktrail_init(void)
 	error = buffer_sets_init();
 	if (error)
 		goto undo_record;
+	error = counters_init();
+	if (error)
+		goto undo_buffers;
 	notifications_init();
+	keeper_init();
 	error = start_sources();
 	if (error)
 		goto undo_sources;
@@ -70,7 +78,10 @@ undo_boot:
 	boot_exit();
 undo_sources:
 	stop_sources();
+	keeper_exit();
 	notifications_exit();
+	counters_exit();
+undo_buffers:
 	buffer_sets_exit();
 undo_record:
 	record_exit();
@@ -85,7 +96,9 @@ static void __exit ktrail_exit(void)
 	control_exit();
 	boot_exit();
 	stop_sources();
+	keeper_exit();
 	notifications_exit();
+	counters_exit();
 	buffer_sets_exit();
 	record_exit();
 	ktrail_later_stop();

@@ -137,17 +137,36 @@ void ktrail_discard(struct ktrail_event *event)
 	leave();
 }
 
+/* RCU may not be watching such a walk of the sinks, so it announces itself. */
+static DEFINE_PER_CPU(unsigned int, is_counting_missed);
+
 void ktrail_count_missed(struct ktrail_event *event, u64 hits)
 {
 	const struct sink *sink;
 
 	enter();
+	this_cpu_inc(is_counting_missed);
+	/* Both barriers pair with those of record_wait_for_missed(). */
+	smp_mb();
 	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node)
 		count_lost(sink, hits);
+	smp_mb();
+	this_cpu_dec(is_counting_missed);
 	leave();
 }
 
-noinline void ktrail_abandon(void)
+void record_wait_for_missed(void)
+{
+	unsigned int cpu;
+
+	/* A walk that we do not see sees what the caller has unlinked. */
+	smp_mb();
+	for_each_possible_cpu(cpu)
+		smp_cond_load_acquire(per_cpu_ptr(&is_counting_missed, cpu),
+				      !VAL);
+}
+
+static noinline void abandon(void)
 {
 	leave();
 }
@@ -255,9 +274,8 @@ static __always_inline void deliver_to(const struct sink *sink,
 	}
 }
 
-/* Ends a staged hit. @only is a session, or NULL for every target. */
-static __always_inline void deliver(const struct ktrail_session *only,
-				    struct ktrail_event *event,
+/* Ends a staged hit. */
+static __always_inline void deliver(struct ktrail_event *event,
 				    struct pt_regs *regs, const void *payload,
 				    size_t size)
 {
@@ -265,7 +283,7 @@ static __always_inline void deliver(const struct ktrail_session *only,
 	const struct sink *sink;
 
 	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
-		if ((!only || sink->session == only) && target_takes_hit(sink))
+		if (target_takes_hit(sink))
 			deliver_to(sink, &hit);
 	}
 	leave();
@@ -274,7 +292,7 @@ static __always_inline void deliver(const struct ktrail_session *only,
 static noinline void deliver_to_all(struct ktrail_event *event,
 				    const void *payload, size_t size)
 {
-	deliver(NULL, event, NULL, payload, size);
+	deliver(event, NULL, payload, size);
 }
 
 static noinline void deliver_plainly(const struct sink *sink,
@@ -333,24 +351,45 @@ void ktrail_submit(struct ktrail_event *event, const void *payload, size_t size)
 }
 EXPORT_SYMBOL_GPL(ktrail_submit);
 
-void ktrail_submit_to(struct ktrail_session *session,
-		      struct ktrail_event *event, const void *payload,
-		      size_t size)
+void ktrail_submit_unread(struct ktrail_event *event, const void *payload,
+			  size_t size)
 {
-	deliver(session, event, NULL, payload, size);
+	const struct staged_hit hit = { { event }, payload, size, true };
+	const struct sink *sink;
+
+	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
+		if (target_takes_hit(sink))
+			deliver_to(sink, &hit);
+	}
+	leave();
+}
+
+void ktrail_submit_fact(struct ktrail_session *session,
+			struct ktrail_event *event, const void *payload,
+			size_t size)
+{
+	const struct staged_hit hit = { { event }, payload, size };
+	const struct sink *sink;
+
+	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
+		if ((!session || sink->session == session) &&
+		    (!sink->session || READ_ONCE(sink->session->is_running)))
+			deliver_to(sink, &hit);
+	}
+	leave();
 }
 
 void ktrail_record(struct ktrail_event *event, struct pt_regs *regs,
 		   const void *payload, size_t size)
 {
 	if (stage(event))
-		deliver(NULL, event, regs, payload, size);
+		deliver(event, regs, payload, size);
 }
 
 static __always_inline struct ktrail_hit leave_if_none(struct ktrail_hit hit)
 {
 	if (unlikely(!hit.payload))
-		ktrail_abandon();
+		abandon();
 	return hit;
 }
 

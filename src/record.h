@@ -6,4 +6,7 @@
 int record_init(void);
 void record_exit(void);
 
+/* Waits for each ktrail_count_missed() that is under way, as RCU may not. */
+void record_wait_for_missed(void);
+
 #endif

@@ -5,12 +5,12 @@
 #include <linux/mm.h>
 #include <linux/percpu.h>
 #include <linux/sched/signal.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
 #include "src/compat/crc32.h"
 #include "src/host.h"
+#include "src/memory.h"
 
 #define FRAMES_PER_INDEX \
 	((PAGE_SIZE - sizeof(struct ktrail_dump_index)) / sizeof(u64))
@@ -25,26 +25,6 @@
  * and their neighbours in much the same place, and clears them.
  */
 static DEFINE_PER_CPU(uuid_t, witness) __aligned(sizeof(uuid_t));
-
-/* Taking the last free page would push the next caller into OOM. */
-static long reserved_pages(void)
-{
-	return min_t(long, totalram_pages() / 16, SZ_128M >> PAGE_SHIFT);
-}
-
-bool memory_is_short(void)
-{
-	/* Half, so that the largest buffers still leave room for their rules. */
-	return si_mem_available() < reserved_pages() / 2;
-}
-
-bool region_is_affordable(u64 size)
-{
-	long spare = si_mem_available() - reserved_pages();
-
-	return spare > 0 && size >> PAGE_SHIFT <= spare &&
-	       size >> PAGE_SHIFT < INT_MAX && size <= LONG_MAX;
-}
 
 static size_t nr_index_pages(const struct region *region)
 {
@@ -72,15 +52,16 @@ static void free_region_pages(struct region *region)
 	kvfree(region->pages);
 }
 
-static int alloc_region_pages(struct region *region, int node)
+static int alloc_region_pages(struct region *region, int node,
+			      bool keeps_reserve)
 {
 	size_t total = nr_all_pages(region);
 	size_t i;
 
 	for (i = 0; i < total; i++) {
 		/* Asked again and again, since others allocate too. */
-		if (i % FRAMES_PER_INDEX == 0 &&
-		    !region_is_affordable((u64)(total - i) << PAGE_SHIFT))
+		if (keeps_reserve && i % FRAMES_PER_INDEX == 0 &&
+		    !memory_is_affordable((u64)(total - i) << PAGE_SHIFT))
 			return -ENOMEM;
 		if (fatal_signal_pending(current))
 			return -EINTR;
@@ -93,11 +74,11 @@ static int alloc_region_pages(struct region *region, int node)
 	return 0;
 }
 
-int region_alloc(struct region *region, u64 size, int node)
+int region_alloc(struct region *region, u64 size, int node, bool keeps_reserve)
 {
 	int error;
 
-	if (!region_is_affordable(size))
+	if (keeps_reserve && !memory_is_affordable(size))
 		return -ENOMEM;
 
 	region->nr_pages = PFN_UP(size);
@@ -106,7 +87,7 @@ int region_alloc(struct region *region, u64 size, int node)
 	if (!region->pages)
 		return -ENOMEM;
 
-	error = alloc_region_pages(region, node);
+	error = alloc_region_pages(region, node, keeps_reserve);
 	if (!error) {
 		region->base = vmap(region->pages, region->nr_pages, VM_MAP,
 				    PAGE_KERNEL);

@@ -14,14 +14,11 @@ struct region {
 	size_t nr_pages;
 };
 
-/* Asked for each of the smaller things that a caller can pile up. */
-bool memory_is_short(void);
-
-/* Can the machine spare this much without coming near the OOM killer? */
-bool region_is_affordable(u64 size);
-
-/* On failure, nothing is left to free. */
-int region_alloc(struct region *region, u64 size, int node);
+/*
+ * On failure, nothing is left to free. Only a small region that replaces another
+ * may go without @keeps_reserve, which is to ask memory_is_affordable().
+ */
+int region_alloc(struct region *region, u64 size, int node, bool keeps_reserve);
 void region_free(struct region *region);
 
 /* Shows the region to crash recovery, or hides it. Fills in the page count. */

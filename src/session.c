@@ -28,7 +28,7 @@ static void unroute(struct ktrail_session *session)
 
 	set_running(session, false);
 	for_each_target(target, session)
-		route_nothing(target);
+		route_stop(target);
 	/* Hits keep preemption off, so this waits for the last of them. */
 	synchronize_rcu();
 }
@@ -76,6 +76,7 @@ static int start(struct ktrail_session *session)
 
 	/* Attaching took a while. All events begin here, at one moment. */
 	set_running(session, true);
+	metadata_set_running(session->metadata, true);
 
 	for_each_target(target, session) {
 		if (target->ops->started)
@@ -92,6 +93,7 @@ static int stop(struct ktrail_session *session)
 		return -EBUSY;
 
 	unroute(session);
+	metadata_set_running(session->metadata, false);
 	for_each_target(target, session) {
 		if (target->ops->stopped)
 			target->ops->stopped(target);
@@ -117,6 +119,39 @@ static int locked(int (*change)(struct ktrail_session *session),
 	return error;
 }
 
+static void release_probes(struct ktrail_session *session)
+{
+	struct target *target;
+
+	for_each_target(target, session)
+		route_release(target);
+}
+
+static int prepare_and_start(struct ktrail_session *session)
+{
+	struct target *target;
+	int error = 0;
+
+	mutex_lock(&session->setup_lock);
+	for_each_target(target, session)
+		error = error ?: route_prepare(target);
+	error = error ?: locked(start, session);
+	release_probes(session);
+	mutex_unlock(&session->setup_lock);
+	return error;
+}
+
+static int stop_and_release(struct ktrail_session *session)
+{
+	int error;
+
+	mutex_lock(&session->setup_lock);
+	error = locked(stop, session);
+	release_probes(session);
+	mutex_unlock(&session->setup_lock);
+	return error;
+}
+
 static int dump_state(struct ktrail_session *session)
 {
 	const struct ktrail_source *const *source;
@@ -131,7 +166,7 @@ static int dump_state(struct ktrail_session *session)
 
 int session_start(struct ktrail_session *session)
 {
-	int error = locked(start, session);
+	int error = prepare_and_start(session);
 
 	if (error)
 		return error;
@@ -210,7 +245,7 @@ static long session_ioctl(struct file *file, unsigned int request,
 		return session_start(session);
 	case KTRAIL_STOP:
 	case KTRAIL_DISABLE:
-		return locked(stop, session);
+		return stop_and_release(session);
 	case KTRAIL_REGENERATE_METADATA:
 		return locked(regenerate_metadata, session);
 	case KTRAIL_STATEDUMP:
@@ -239,7 +274,7 @@ static void destroy_session(struct kref *kref)
 		container_of(kref, struct ktrail_session, kref);
 	struct target *target, *next;
 
-	locked(stop, session);
+	stop_and_release(session);
 	list_for_each_entry_safe(target, next, &session->targets,
 				 session_node) {
 		route_free_sinks(target);
@@ -249,6 +284,7 @@ static void destroy_session(struct kref *kref)
 	trackers_destroy(&session->trackers);
 	metadata_finalize(session->metadata);
 	metadata_put(session->metadata);
+	mutex_destroy(&session->setup_lock);
 	kfree(session);
 }
 
@@ -283,6 +319,7 @@ struct ktrail_session *session_create(void)
 		return NULL;
 
 	kref_init(&session->kref);
+	mutex_init(&session->setup_lock);
 	uuid_gen(&session->uuid);
 	INIT_LIST_HEAD(&session->targets);
 	trackers_init(&session->trackers);

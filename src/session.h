@@ -15,6 +15,7 @@ struct target;
  * struct ktrail_session - covered by ktrail_lock
  * @kref: held by its descriptor and by those of its targets and rules, but not
  *	by streams: the consumer closes them only once the session is gone
+ * @setup_lock: that of its targets. It covers @targets and @has_started too
  * @uuid: the trace's
  * @title: for the metadata
  * @metadata: never NULL
@@ -27,6 +28,7 @@ struct target;
  */
 struct ktrail_session {
 	struct kref kref;
+	struct mutex setup_lock;
 	uuid_t uuid;
 	struct trace_title title;
 	struct metadata *metadata;
@@ -41,7 +43,7 @@ struct ktrail_session {
 /* NULL if there is no memory. */
 struct ktrail_session *session_create(void);
 
-/* Takes ktrail_lock, and then makes a state dump. */
+/* Takes the locks, and then makes a state dump. */
 int session_start(struct ktrail_session *session);
 
 /* Both return a descriptor or an error. */

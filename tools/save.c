@@ -1,7 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * ktrail save: a snapshot of the boot session. Until all is written it neither
- * stops the session nor consumes a packet, so a failure loses nothing.
+ * stops the session nor ends or consumes a packet, so a failure loses nothing.
+ *
+ * The next save may thus hold a longer copy of the last packet. A reader that is
+ * given both must not take them for parts of one trace, so each has its own UUID.
  */
 #include <errno.h>
 #include <fcntl.h>
@@ -9,13 +12,21 @@
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
+#include <sys/random.h>
 #include <unistd.h>
 
+#include <linux/random.h>
+
 #include <ktrail/boot.h>
+#include <ktrail/dump.h>
 
 #include "tools/output.h"
 
 #define METADATA_HEADER_SIZE sizeof(struct ktrail_abi_metadata_packet)
+#define UUID_SIZE 16
+#define UUID_TEXT_SIZE 36
+
+static unsigned char trace_uuid[UUID_SIZE];
 
 struct stream {
 	int fd;
@@ -63,17 +74,70 @@ static void close_stream(struct stream *stream)
 		close(stream->fd);
 }
 
-static bool write_held(const struct stream *stream, struct output *output,
-		       size_t skipped, struct totals *totals)
+static bool find_held(const struct stream *stream, const char **bytes,
+		      unsigned long *size)
 {
-	unsigned long offset, size;
+	unsigned long offset;
 
-	if (!ask(stream, KTRAIL_GET_MMAP_READ_OFFSET, &offset) ||
-	    !ask(stream, KTRAIL_GET_SUBBUF_SIZE, &size))
+	if (!ask(stream, KTRAIL_GET_MMAP_READ_OFFSET, &offset))
 		return false;
-	totals->bytes += size - skipped;
-	return output_write(output, stream->map + offset + skipped,
-			    size - skipped);
+	*bytes = stream->map + offset;
+	return ask(stream, KTRAIL_GET_SUBBUF_SIZE, size);
+}
+
+/* With the @length bytes at @place, which lie within it, replaced by @with. */
+static bool write_patched(struct output *output, const char *bytes, size_t size,
+			  const char *place, const void *with, size_t length)
+{
+	return output_write(output, bytes, place - bytes) &&
+	       output_write(output, with, length) &&
+	       output_write(output, place + length,
+			    bytes + size - (place + length));
+}
+
+static bool write_packet(const struct stream *stream, struct output *output,
+			 struct totals *totals)
+{
+	unsigned long size;
+	const char *packet;
+
+	if (!find_held(stream, &packet, &size))
+		return false;
+	totals->bytes += size;
+	return write_patched(output, packet, size,
+			     packet + offsetof(struct ktrail_dump_packet, uuid),
+			     trace_uuid, UUID_SIZE);
+}
+
+static void spell_uuid(char *text, const unsigned char *uuid)
+{
+	for (int i = 0; i < UUID_SIZE; i++)
+		text += sprintf(text,
+				i >= 4 && i <= 10 && i % 2 == 0 ? "-%02x" :
+								  "%02x",
+				uuid[i]);
+}
+
+static bool write_text(const struct stream *stream, struct output *output,
+		       struct totals *totals)
+{
+	char old[UUID_TEXT_SIZE + 1], new[UUID_TEXT_SIZE + 1];
+	const char *packet, *text, *place;
+	unsigned long size;
+
+	if (!find_held(stream, &packet, &size))
+		return false;
+	text = packet + METADATA_HEADER_SIZE;
+	size -= METADATA_HEADER_SIZE;
+	totals->bytes += size;
+
+	spell_uuid(old,
+		   ((const struct ktrail_abi_metadata_packet *)packet)->uuid);
+	spell_uuid(new, trace_uuid);
+	place = memmem(text, size, old, UUID_TEXT_SIZE);
+	return place ? write_patched(output, text, size, place, new,
+				     UUID_TEXT_SIZE) :
+		       output_write(output, text, size);
 }
 
 static bool save_packets(const struct stream *stream, struct output *output,
@@ -96,7 +160,7 @@ static bool save_packets(const struct stream *stream, struct output *output,
 				continue;
 			return fail("read the session");
 		}
-		if (!write_held(stream, output, 0, totals) ||
+		if (!write_packet(stream, output, totals) ||
 		    !ask(stream, KTRAIL_GET_EVENTS_DISCARDED, &discarded) ||
 		    !ask(stream, KTRAIL_GET_SEQ_NUM, &number) ||
 		    !ask(stream, KTRAIL_PUT_SUBBUF, NULL))
@@ -146,8 +210,7 @@ static bool save_metadata(int session, struct output *output,
 			is_good = errno == EAGAIN || fail("read the metadata");
 			break;
 		}
-		is_good = write_held(&stream, output, METADATA_HEADER_SIZE,
-				     totals) &&
+		is_good = write_text(&stream, output, totals) &&
 			  ask(&stream, KTRAIL_PUT_NEXT, NULL);
 	}
 	close_stream(&stream);
@@ -242,6 +305,12 @@ static enum status run(int argc, char **argv)
 			    argv[optind]);
 	if (!folder)
 		usage_error("no output folder given (-o DIR)");
+
+	/* Early in a boot, secure random bytes may be long in coming. */
+	if (getrandom(trace_uuid, UUID_SIZE, GRND_INSECURE) != UUID_SIZE) {
+		fail("make a UUID");
+		return STATUS_FAILED;
+	}
 
 	session = open_session();
 	if (session < 0)

@@ -20,7 +20,7 @@
  * @frequency: cycles per second, up to 10 GHz
  * @offset: returns the nanoseconds from the Unix epoch to the reading 0, which
  *	may be negative. Called when a session first starts and when its metadata
- *	is regenerated. May sleep. If NULL, the clock is set against the time of
+ *	is regenerated or refreshed. May sleep. If NULL, the clock is set against the time of
  *	day at those moments
  * @read: returns the cycles now: 64 bits that do not wrap, and that agree
  *	between CPUs. Called with preemption off from any context, NMIs

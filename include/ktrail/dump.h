@@ -16,15 +16,15 @@
 #include <linux/types.h>
 
 #define KTRAIL_DUMP_MARK "ktrail\0dump\0mark"
-#define KTRAIL_DUMP_VERSION 2
+#define KTRAIL_DUMP_VERSION 3
 
 enum ktrail_dump_kind {
 	/* A struct ktrail_dump_ring, its extents and its slots. */
 	KTRAIL_DUMP_RING = 1,
 	/*
-	 * One of the chunks that, laid end to end, hold a __u64 length and then
-	 * that many bytes of whole declarations. Of several generations, the
-	 * highest with a length above zero counts.
+	 * One of the chunks that, laid end to end, hold a struct
+	 * ktrail_dump_text and then whole declarations. Of several generations,
+	 * the highest with a size above zero counts.
 	 */
 	KTRAIL_DUMP_METADATA = 2,
 };
@@ -70,6 +70,22 @@ struct ktrail_dump_index {
 	struct ktrail_dump_label label;
 	__u64 witness;
 	__u64 frames[];
+};
+
+#define KTRAIL_DUMP_PREAMBLE_SIZE 8184
+
+/**
+ * struct ktrail_dump_text - what precedes the metadata. Before version 3, @size
+ * @size: of the text
+ * @preamble_size: its first part, which has the date and the host name
+ * @fresh: 1 or 2 if that one of @preambles stands in for it, else 0
+ * @preambles: written in turn, as the date or the name changes. Each has a NUL
+ */
+struct ktrail_dump_text {
+	__u64 size;
+	__u32 preamble_size;
+	__u32 fresh;
+	char preambles[2][KTRAIL_DUMP_PREAMBLE_SIZE];
 };
 
 /*

@@ -13,13 +13,20 @@
  * struct ktrail_probe - a place in the kernel or in a program
  * @events: what it fires
  * @nr_events: one or two
- * @add_site: one more place, before the first attach; NULL if it takes none
- * @destroy: its events are detached. Waits for running hits
+ * @add_site: one more place, before it is first enabled
+ * @prepare: its events are about to be attached. Does what may have to wait for
+ *	a file or for another process
+ * @release: undoes that, once they are detached
+ * @destroy: it is detached and released. Waits for running hits
+ *
+ * All but the last may be NULL. They run one at a time, without the tracer's lock.
  */
 struct ktrail_probe {
 	struct ktrail_event *events;
 	unsigned int nr_events;
 	int (*add_site)(struct ktrail_probe *probe, u64 offset);
+	int (*prepare)(struct ktrail_probe *probe);
+	void (*release)(struct ktrail_probe *probe);
 	void (*destroy)(struct ktrail_probe *probe);
 };
 

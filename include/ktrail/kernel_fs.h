@@ -16,4 +16,12 @@ struct vfsmount *ktrail_mount(const char *fs_name);
 struct file *ktrail_open_in(struct vfsmount *mount, const char *path);
 struct file *ktrail_open_proc(const char *path);
 
+/*
+ * A setting of /proc that is 0 or 1. It is kept open, so that reading it takes no
+ * lock that a mount would. NULL stands for one that the kernel lacks, or is on.
+ */
+struct file *ktrail_sysctl_open(const char *path);
+bool ktrail_sysctl_is_off(struct file *file);
+void ktrail_sysctl_close(struct file *file);
+
 #endif

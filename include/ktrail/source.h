@@ -49,14 +49,18 @@ enum ktrail_event_match {
  * @detach: the last one no longer does. Need not wait for running probes
  * @report_missed: those who want the event are about to change. Passes any hits
  *	that the source could not deliver so far to ktrail_count_missed()
+ * @obstacle: why the event cannot fire as the machine is set up now, and the
+ *	remedy. NULL if it can
  *
  * All may be NULL and may sleep. The tracer's one lock is held, so they are
- * never called concurrently, and must not add or withdraw events.
+ * never called concurrently, and must not add or withdraw events. They may run
+ * in a module notifier: see src/catalogue.h for what they must not wait for.
  */
 struct ktrail_event_ops {
 	int (*attach)(struct ktrail_event *event);
 	void (*detach)(struct ktrail_event *event);
 	void (*report_missed)(struct ktrail_event *event);
+	const char *(*obstacle)(struct ktrail_event *event);
 };
 
 /**
@@ -75,6 +79,9 @@ struct ktrail_event_ops {
  * @syscall_bits: system call entry: 32 or 64
  * @syscall_index: system call entry: its place in lttng's list. Entries are
  *	added in ascending order of it
+ * @needs_hold: it can be attached only while its source is held
+ * @is_second_reading: it repeats a hit of another event, whose texts could not
+ *	be read then: see ktrail_submit_unread()
  *
  * The other members are the tracer's, and start as zero.
  */
@@ -89,6 +96,8 @@ struct ktrail_event {
 	u8 preempt_levels;
 	u8 syscall_bits;
 	u16 syscall_index;
+	bool needs_hold;
+	bool is_second_reading;
 
 	u16 room;
 	struct hlist_head sinks;
@@ -157,16 +166,23 @@ void *ktrail_stage(struct ktrail_event *event);
 void ktrail_submit(struct ktrail_event *event, const void *payload,
 		   size_t size);
 
-/* The same, for the channels and maps of one session. */
-void ktrail_submit_to(struct ktrail_session *session,
-		      struct ktrail_event *event, const void *payload,
-		      size_t size);
+/*
+ * The same for a hit of which a second reading is to follow. Channels record
+ * both. A map or a trigger acts on one: the second, if its filter names a text.
+ */
+void ktrail_submit_unread(struct ktrail_event *event, const void *payload,
+			  size_t size);
+
+/*
+ * The same for a record that describes the machine. It belongs to no task, so it
+ * passes trackers. It goes to @session alone, unless that is NULL.
+ */
+void ktrail_submit_fact(struct ktrail_session *session,
+			struct ktrail_event *event, const void *payload,
+			size_t size);
 
 /* The hit cannot be recorded: counts it as discarded. */
 void ktrail_discard(struct ktrail_event *event);
-
-/* Ends a staged hit with no trace, so that the source can start it again. */
-void ktrail_abandon(void);
 
 /*
  * A whole hit, from a payload that lies elsewhere. @regs are those of a probe in
@@ -175,7 +191,10 @@ void ktrail_abandon(void);
 void ktrail_record(struct ktrail_event *event, struct pt_regs *regs,
 		   const void *payload, size_t size);
 
-/* Counts as discarded some hits that never reached the tracer, in any task. */
+/*
+ * Counts as discarded some hits that never reached the tracer, in any task. It is
+ * safe even where ktrail_may_enter() is false.
+ */
 void ktrail_count_missed(struct ktrail_event *event, u64 hits);
 
 /*
@@ -209,14 +228,23 @@ static __always_inline void ktrail_commit(struct ktrail_event *event,
  * @init: adds its events, at load. On failure it has undone its work
  * @exit: withdraws and frees them, at unload. No session is left, and probes
  *	that were detached before this call have finished
- * @dump: may be NULL. Tells a running session the present state of the
- *	machine, through ktrail_submit_to(). May sleep; the tracer's lock is
- *	not held, so dumps may run side by side
+ * @dump: tells a running session the present state of the machine, through
+ *	ktrail_submit_fact(). Dumps may run side by side
+ * @hold: a rule is made that may select an event that needs_hold, now or when
+ *	a module arrives. Gets ready what attaching cannot wait for
+ * @let_go: that rule has ended
+ * @report_missed: packets are about to be read. Passes on the hits that the
+ *	source has yet to count
+ *
+ * The last four may be NULL. All may sleep, and run without the tracer's lock.
  */
 struct ktrail_source {
 	int (*init)(void);
 	void (*exit)(void);
 	int (*dump)(struct ktrail_session *session);
+	int (*hold)(void);
+	void (*let_go)(void);
+	void (*report_missed)(void);
 };
 
 /* Ends with NULL. */

@@ -97,6 +97,18 @@ int filter_bind(const struct bytecode *bytecode,
 	return err;
 }
 
+bool filter_names_text(const struct filter *filter)
+{
+	u32 i;
+
+	for (i = 0; filter && i < filter->operand_count; i++) {
+		if (filter->operands[i].shape == SHAPE_TEXT &&
+		    !filter->operands[i].context)
+			return true;
+	}
+	return false;
+}
+
 void filter_free(struct filter *filter)
 {
 	u32 i;

@@ -67,6 +67,9 @@ int filter_bind(const struct bytecode *bytecode,
 		struct filter_fault *fault);
 void filter_free(struct filter *filter);
 
+/* Does it read a field of the payload that is a text? Takes NULL. */
+bool filter_names_text(const struct filter *filter);
+
 /* Any context. Never reads past @size. */
 bool filter_accepts(const struct filter *filter, const void *payload,
 		    size_t size, const void *site);

@@ -289,3 +289,29 @@ bool format_constant(struct format_reader *reader, u64 *value)
 	*value = number.value;
 	return true;
 }
+
+const char *format_literal_end(const char *text)
+{
+	char quote = *text++;
+
+	for (; *text && *text != quote; text++)
+		if (*text == '\\' && text[1])
+			text++;
+	return text;
+}
+
+const char *format_argument_end(const char *text, size_t *nr_braces)
+{
+	int depth = 0;
+
+	for (*nr_braces = 0; *text && (depth || *text != ','); text++) {
+		if (*text == '"' || *text == '\'') {
+			text = format_literal_end(text);
+			if (!*text)
+				break;
+		}
+		depth += (*text == '(') - (*text == ')');
+		*nr_braces += *text == '{';
+	}
+	return text;
+}

@@ -22,6 +22,12 @@ struct format_reader {
 /* The length of the identifier or number at @text. */
 size_t format_word_length(const char *text);
 
+/* The closing quote of the literal at @text, or the end of the text. */
+const char *format_literal_end(const char *text);
+
+/* The comma that ends the argument at @text, or the end of the text. */
+const char *format_argument_end(const char *text, size_t *nr_braces);
+
 /* Passes blanks, and then @token if that comes next. A word must be whole. */
 bool format_accept(struct format_reader *reader, const char *token);
 

@@ -1,34 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/format/symbols.h"
 
-/* Returns the closing quote of the literal at @text, or the end of the text. */
-static const char *literal_end(const char *text)
-{
-	char quote = *text++;
-
-	for (; *text && *text != quote; text++)
-		if (*text == '\\' && text[1])
-			text++;
-	return text;
-}
-
-/* Returns the comma that ends the argument at @text, or the end of the text. */
-static const char *argument_end(const char *text, size_t *nr_braces)
-{
-	int depth = 0;
-
-	for (*nr_braces = 0; *text && (depth || *text != ','); text++) {
-		if (*text == '"' || *text == '\'') {
-			text = literal_end(text);
-			if (!*text)
-				break;
-		}
-		depth += (*text == '(') - (*text == ')');
-		*nr_braces += *text == '{';
-	}
-	return text;
-}
-
 /* Reads "REC->name", with any parentheses and the cast that printing implies. */
 static bool read_field(struct format_reader *reader, const char **name,
 		       size_t *length)
@@ -110,7 +82,8 @@ bool format_next_table(const char **format, struct format_table *table)
 {
 	while (**format) {
 		struct format_reader reader = { .at = *format };
-		const char *end = argument_end(*format, &table->max_count);
+		const char *end =
+			format_argument_end(*format, &table->max_count);
 
 		*format = *end ? end + 1 : end;
 		if (table->max_count && read_guarded_call(&reader, table) &&

@@ -99,30 +99,43 @@ static void fill_header(const struct ring *ring,
 	header->events_discarded = extent->discarded;
 }
 
-bool ring_get(struct ring *ring, u64 start, struct ring_packet *packet)
+/* Gives false if the packet's events have been overwritten or consumed. */
+static bool hand_out(struct ring *ring, u64 start,
+		     const struct ring_extent *extent,
+		     struct ring_packet *packet)
 {
 	struct ctf_packet_header *header = ring_data(ring, start);
+	size_t size = extent->limit & ring->slot_mask;
+
+	if (ring->overwrite) {
+		header = memcpy(ring_view(ring), header, size);
+		smp_rmb(); /* C */
+	}
+	if (start < ring_sample(ring).oldest)
+		return false;
+
+	fill_header(ring, header, start, extent);
+	packet->start = start;
+	packet->size = size;
+	packet->bytes = header;
+	return true;
+}
+
+bool ring_get(struct ring *ring, u64 start, struct ring_packet *packet)
+{
 	struct ring_extent extent;
-	size_t size;
 
 	if (!is_closed(ring, start))
 		return false;
 
 	extent = read_extent(ring, start);
-	size = extent.limit & ring->slot_mask;
+	return hand_out(ring, start, &extent, packet);
+}
 
-	if (ring->overwrite) {
-		header = memcpy(ring_view(ring), header, size);
-		smp_rmb(); /* C */
-		if (!is_closed(ring, start))
-			return false;
-	}
-
-	fill_header(ring, header, start, &extent);
-	packet->start = start;
-	packet->size = size;
-	packet->bytes = header;
-	return true;
+bool ring_get_tail(struct ring *ring, const struct ring_tail *tail,
+		   struct ring_packet *packet)
+{
+	return hand_out(ring, tail->start, &tail->extent, packet);
 }
 
 bool ring_get_oldest(struct ring *ring, struct ring_packet *packet)
@@ -256,23 +269,61 @@ void ring_flush_or_add_empty(struct ring *ring)
 	}
 }
 
-u64 ring_make_end_packet(struct ring *ring, struct ctf_packet_header *header)
+void ring_flush_or_report(struct ring *ring)
 {
 	struct ring_span span = ring_sample(ring); /* D */
-	struct ring_extent extent;
+	u64 newest = span.head - (ring->slot_mask + 1);
+
+	if (span.head & ring->slot_mask || span.oldest == span.head ||
+	    read_extent(ring, newest).discarded !=
+		    (u64)local64_read(&ring->discarded))
+		ring_flush_or_add_empty(ring);
+}
+
+bool ring_note_end(struct ring *ring, struct ring_tail *tail)
+{
+	struct ring_span span = ring_sample(ring); /* D */
 
 	if (span.head & ring->slot_mask || span.oldest == span.head)
-		return 0;
+		return false;
 
-	extent.limit = span.head + RING_HEADER_SIZE;
-	extent.discarded = local64_read(&ring->discarded);
-	extent.begin_time = latest_time(ring);
-	extent.end_time = ring_now(ring);
-	if ((u64)atomic64_read(&ring->head) != span.head) /* E */
-		return 0;
+	tail->start = span.head;
+	tail->extent.limit = span.head + RING_HEADER_SIZE;
+	tail->extent.discarded = local64_read(&ring->discarded);
+	tail->extent.begin_time = latest_time(ring);
+	tail->extent.end_time = ring_now(ring);
+	return (u64)atomic64_read(&ring->head) == span.head; /* E */
+}
 
-	fill_header(ring, header, span.head, &extent);
-	return span.head;
+u64 ring_make_end_packet(struct ring *ring, struct ctf_packet_header *header)
+{
+	struct ring_tail tail;
+
+	if (!ring_note_end(ring, &tail))
+		return 0;
+	fill_header(ring, header, tail.start, &tail.extent);
+	return tail.start;
+}
+
+bool ring_note_open(struct ring *ring, struct ring_tail *tail)
+{
+	u64 head = atomic64_read_acquire(&ring->head); /* D */
+	struct ring_extent *extent = &tail->extent;
+
+	if (!(head & ring->slot_mask))
+		return ring_note_end(ring, tail);
+
+	tail->start = ring_packet_start(ring, head);
+	extent->limit = head;
+	extent->discarded = local64_read(&ring->discarded);
+	extent->begin_time = latest_time(ring);
+	extent->end_time = ring_now(ring);
+	if (head > tail->start + RING_HEADER_SIZE) {
+		wait_until_whole(ring, head);
+		extent->begin_time = ring_writer_extent(ring, head)->begin_time;
+	}
+	/* The very first packet reports no loss: see read_extent(). */
+	return tail->start || !extent->discarded;
 }
 
 void ring_clear(struct ring *ring)

@@ -21,6 +21,12 @@ struct ring_packet {
 	const struct ctf_packet_header *bytes;
 };
 
+/* A packet to end a snapshot with, which takes no room in the ring. */
+struct ring_tail {
+	u64 start;
+	struct ring_extent extent;
+};
+
 /* Every packet that a get returns lies within this page-aligned memory. */
 void *ring_view(struct ring *ring);
 size_t ring_view_size(const struct ring *ring);
@@ -47,12 +53,28 @@ bool ring_flush(struct ring *ring);
  */
 void ring_flush_or_add_empty(struct ring *ring);
 
+/* The same, but adds no packet if the newest one tells all that it would. */
+void ring_flush_or_report(struct ring *ring);
+
 /*
- * Makes the empty packet that would follow the closed ones now, and leaves the
- * ring without it. Returns its position, or 0 if a packet is open or none is
- * closed. No packet that opens later begins before this one ends.
+ * Notes the empty packet that would follow the closed ones now. Gives false if a
+ * packet is open or none is closed. No packet that opens later begins before
+ * this one ends.
  */
+bool ring_note_end(struct ring *ring, struct ring_tail *tail);
+
+/* The same, as a header. Returns its position, or 0. */
 u64 ring_make_end_packet(struct ring *ring, struct ctf_packet_header *header);
+
+/*
+ * Notes what the open packet holds so far, and leaves it open. With none open,
+ * it is ring_note_end(). Gives false if only a flush can show all.
+ */
+bool ring_note_open(struct ring *ring, struct ring_tail *tail);
+
+/* As ring_get(). The packet must not be consumed. */
+bool ring_get_tail(struct ring *ring, const struct ring_tail *tail,
+		   struct ring_packet *packet);
 
 /* Closes the open packet, and drops all closed ones. */
 void ring_clear(struct ring *ring);

@@ -21,7 +21,6 @@
  * @description: what @event points into
  * @declared: the author's variable, or NULL once it is unregistered
  * @node: in the list of all
- * @nr_missed: hits that could not enter the tracer, and are yet to be counted
  * @quiet_until: in jiffies. The hit that moves it on may write @mistake
  * @mistake: for @report
  * @report: logs it. A hit cannot, as it may hold a lock that printk() needs
@@ -34,7 +33,6 @@ struct ktrail_registration {
 	struct description *description;
 	struct ktrail_module_event *declared;
 	struct list_head node;
-	atomic_long_t nr_missed;
 	unsigned long quiet_until;
 	struct ctf_fault mistake;
 	struct ktrail_later report;
@@ -92,7 +90,7 @@ void __ktrail_emit(struct ktrail_module_event *declared,
 	event = &registration->event;
 
 	if (unlikely(!ktrail_may_enter())) {
-		atomic_long_inc(&registration->nr_missed);
+		ktrail_count_missed(event, 1);
 		return;
 	}
 
@@ -122,16 +120,9 @@ static void detach(struct ktrail_event *event)
 	static_branch_disable(&to_registration(event)->declared->key);
 }
 
-static void report_missed(struct ktrail_event *event)
-{
-	ktrail_count_missed(
-		event, atomic_long_xchg(&to_registration(event)->nr_missed, 0));
-}
-
 static const struct ktrail_event_ops ops = {
 	.attach = attach,
 	.detach = detach,
-	.report_missed = report_missed,
 };
 
 static struct ktrail_registration *

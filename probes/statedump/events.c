@@ -5,6 +5,9 @@
 #include "lib/ctf/bits.h"
 #include "probes/sources.h"
 
+/* Ends a text that does not fit, as in system calls. */
+#define CUT_MARKER "<cut>"
+
 static const struct ctf_field process_state[] = {
 	{ "tid", CTF_SINT(32) },
 	{ "pid", CTF_SINT(32) },
@@ -108,6 +111,7 @@ static void write_text(struct ctf_writer *writer, const char *text, size_t rest)
 {
 	size_t room = (writer->limit - writer->offset) / BITS_PER_BYTE;
 	size_t length = text ? strnlen(text, room - min(room, rest + 1)) : 0;
+	bool is_cut = text && text[length];
 	u8 *copy = writer->data + ctf_writer_size(writer);
 
 	if (length)
@@ -117,6 +121,10 @@ static void write_text(struct ctf_writer *writer, const char *text, size_t rest)
 
 	/* A name that changes under us must not bring a NUL along. */
 	writer->offset -= (length - strnlen(copy, length)) * BITS_PER_BYTE;
+	if (is_cut && strnlen(copy, length) == length &&
+	    length >= strlen(CUT_MARKER))
+		memcpy(copy + length - strlen(CUT_MARKER), CUT_MARKER,
+		       strlen(CUT_MARKER));
 	ctf_write_string(writer, "");
 }
 
@@ -146,8 +154,8 @@ void dump_values(struct ktrail_session *session, enum dump_event id,
 	if (writer.overflow)
 		ktrail_discard(event);
 	else
-		ktrail_submit_to(session, event, payload,
-				 ctf_writer_size(&writer));
+		ktrail_submit_fact(session, event, payload,
+				   ctf_writer_size(&writer));
 }
 
 /* A part that fails does not keep the others out, but the end marker. */

@@ -25,6 +25,7 @@ enum thread_status {
 
 struct task_walk {
 	struct ktrail_session *session;
+	bool lists_files;
 	/* For each process with threads, the file table that was dumped last. */
 	struct xarray dumped_tables;
 	char path[PATH_MAX];
@@ -110,7 +111,7 @@ static int dump_files(struct task_walk *walk, struct task_struct *task,
 {
 	struct open_file found = { .table = table };
 
-	if (!table || !dump_is_wanted(DUMP_FILE_DESCRIPTOR))
+	if (!table || !walk->lists_files)
 		return 0;
 
 	/* Threads nearly always share a table. */
@@ -173,6 +174,17 @@ static bool is_any_wanted(void)
 	return false;
 }
 
+/* The right to trace is not the right to read every /proc/PID/fd. */
+static bool may_list_files(void)
+{
+	if (ns_capable_noaudit(&init_user_ns, CAP_SYS_PTRACE) ||
+	    ns_capable_noaudit(&init_user_ns, CAP_SYS_ADMIN))
+		return true;
+	pr_notice_ratelimited(
+		"the state dump leaves out open files: the session daemon has neither CAP_SYS_PTRACE nor CAP_SYS_ADMIN\n");
+	return false;
+}
+
 int dump_tasks(struct ktrail_session *session)
 {
 	struct task_struct *task;
@@ -187,6 +199,8 @@ int dump_tasks(struct ktrail_session *session)
 	if (!walk)
 		return -ENOMEM;
 	walk->session = session;
+	walk->lists_files = dump_is_wanted(DUMP_FILE_DESCRIPTOR) &&
+			    may_list_files();
 	xa_init(&walk->dumped_tables);
 
 	while (!error && (task = next_thread_from(&id))) {

@@ -9,18 +9,31 @@
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 
+#include "probes/syscalls/page_cache.h"
+
 static const char null_marker[] = "<null>";
-static const char unreadable_marker[] = "<unreadable>";
+static const char unreadable_marker[] = CURSOR_UNREADABLE;
 static const char cut_marker[] = "<cut>";
 
 static_assert(sizeof(unreadable_marker) <= CURSOR_TEXT_MIN);
 
-static void note_miss(struct cursor *cursor, unsigned long address, size_t size,
-		      bool is_text)
+/* As much of @size as lies in the page of @address. */
+static size_t within_page(unsigned long address, size_t size)
 {
-	if (cursor->miss_count < CURSOR_MISSES)
-		cursor->misses[cursor->miss_count++] =
-			(struct cursor_miss){ address, size, is_text };
+	return min_t(size_t, size, PAGE_SIZE - offset_in_page(address));
+}
+
+static noinline bool read_by_pages(void *to, unsigned long address, size_t size)
+{
+	size_t piece;
+
+	for (; size; to += piece, address += piece, size -= piece) {
+		piece = within_page(address, size);
+		if (copy_from_user_nofault(to, (void __user *)address, piece) &&
+		    !syscall_read_page_cache(to, address, piece))
+			return false;
+	}
+	return true;
 }
 
 bool cursor_read(struct cursor *cursor, void *to, unsigned long address,
@@ -29,9 +42,10 @@ bool cursor_read(struct cursor *cursor, void *to, unsigned long address,
 	if (!size)
 		return true;
 	if (address) {
-		if (!copy_from_user_nofault(to, (void __user *)address, size))
+		if (!copy_from_user_nofault(to, (void __user *)address, size) ||
+		    read_by_pages(to, address, size))
 			return true;
-		note_miss(cursor, address, size, false);
+		cursor->has_missed = true;
 	}
 	memset(to, 0, size);
 	return false;
@@ -47,15 +61,32 @@ static long read_text(void *to, unsigned long address, size_t size)
 	return length;
 }
 
-/* The string may have begun on a readable page: that part is worth keeping. */
-static noinline void put_unreadable(struct cursor *cursor,
-				    unsigned long address, size_t size)
+/* Returns the text's length, or -1 - the length of the part that was readable. */
+static noinline long read_text_by_pages(char *to, unsigned long address,
+					size_t size)
 {
-	size_t head = PAGE_SIZE - offset_in_page(address);
+	size_t done = 0, piece;
+	long length;
 
-	note_miss(cursor, address, size, true);
-	if (head + sizeof(unreadable_marker) <= size)
-		cursor->at += max(read_text(cursor->at, address, head), 0L);
+	do {
+		piece = within_page(address + done, size - done);
+		length = read_text(to + done, address + done, piece);
+		if (length < 0 &&
+		    syscall_read_page_cache(to + done, address + done, piece))
+			length = strnlen(to + done, piece);
+		if (length < 0)
+			return -1 - done;
+		done += length;
+	} while (length == piece && done < size);
+	return done;
+}
+
+/* The string may have begun on a readable page: that part is worth keeping. */
+static noinline void put_unreadable(struct cursor *cursor, size_t readable,
+				    size_t room)
+{
+	cursor->has_missed = true;
+	cursor->at += min(readable, room - sizeof(unreadable_marker));
 	cursor_put(cursor, unreadable_marker, sizeof(unreadable_marker));
 }
 
@@ -74,8 +105,11 @@ bool cursor_put_text(struct cursor *cursor, unsigned long address,
 	size = min(length, room);
 	copied = read_text(cursor->at, address, size);
 	if (unlikely(copied < 0)) {
-		put_unreadable(cursor, address, size);
-		return true;
+		copied = read_text_by_pages(cursor->at, address, size);
+		if (copied < 0) {
+			put_unreadable(cursor, -1 - copied, room);
+			return true;
+		}
 	}
 	if (unlikely(copied == room)) {
 		cursor->at += room - sizeof(cut_marker);
@@ -85,23 +119,4 @@ bool cursor_put_text(struct cursor *cursor, unsigned long address,
 	cursor->at += copied;
 	*cursor->at++ = '\0';
 	return true;
-}
-
-void cursor_fault_in(const struct cursor *cursor)
-{
-	unsigned int i;
-
-	for (i = 0; i < cursor->miss_count; i++) {
-		const struct cursor_miss *miss = &cursor->misses[i];
-		const char __user *start = (const char __user *)miss->address;
-		size_t size = miss->size;
-		char byte __maybe_unused;
-
-		/* The page after a string's end is not ours to touch. */
-		if (miss->is_text)
-			size = min_t(size_t, size, strnlen_user(start, size));
-		/* No miss is longer than a page, so its two ends cover it. */
-		if (size && !get_user(byte, start))
-			get_user(byte, start + size - 1);
-	}
 }

@@ -8,17 +8,10 @@
 
 #include "probes/syscalls/arch.h"
 
-#define CURSOR_MISSES 16
+#define CURSOR_UNREADABLE "<unreadable>"
 
 /* The least room that cursor_put_text() needs: any of its markers fits. */
 #define CURSOR_TEXT_MIN 16
-
-/* Memory that could not be read. */
-struct cursor_miss {
-	unsigned long address;
-	u32 size;
-	bool is_text;
-};
 
 /**
  * struct cursor - a payload in the making
@@ -27,8 +20,7 @@ struct cursor_miss {
  * @values: the arguments, then SYSCALL_RET
  * @is_exit: the call has run
  * @is_compat: its pointers have 32 bits
- * @miss_count: how many of @misses are in use
- * @misses: what cursor_fault_in() will try to bring in
+ * @has_missed: some memory could not be read
  */
 struct cursor {
 	u8 *at;
@@ -36,8 +28,7 @@ struct cursor {
 	unsigned long values[SYSCALL_VALUES];
 	bool is_exit;
 	bool is_compat;
-	unsigned int miss_count;
-	struct cursor_miss misses[CURSOR_MISSES];
+	bool has_missed;
 };
 
 /* Returns the place of the next @size bytes, which the caller must fill. */
@@ -65,8 +56,5 @@ bool cursor_read(struct cursor *cursor, void *to, unsigned long address,
  */
 bool cursor_put_text(struct cursor *cursor, unsigned long address,
 		     size_t length, size_t room);
-
-/* Pages in what was missed, as far as it is mapped. Sleeps. */
-void cursor_fault_in(const struct cursor *cursor);
 
 #endif

@@ -7,12 +7,15 @@
 #include "probes/syscalls/decoders.h"
 
 #include <linux/fdtable.h>
+#include <linux/file.h>
 #include <linux/in.h>
 #include <linux/in6.h>
 #include <linux/poll.h>
 #include <linux/sched.h>
 #include <linux/sizes.h>
 #include <linux/un.h>
+#include <net/af_unix.h>
+#include <net/inet_sock.h>
 
 #include "probes/syscalls/syscall.h"
 
@@ -73,10 +76,14 @@ static void write_chars(struct cursor *cursor, const unsigned long *arg)
 
 static const struct ctf_field int_at_fields[] = { { NULL, CTF_SINT(32) } };
 
+/* It is a length, so no call takes the -1 that stands for an unreadable one. */
 static void write_int_at(struct cursor *cursor, const unsigned long *arg)
 {
-	cursor_read(cursor, cursor_claim(cursor, sizeof(int)), *arg,
-		    sizeof(int));
+	int length;
+
+	if (!cursor_read(cursor, &length, *arg, sizeof(length)) && *arg)
+		length = -1;
+	cursor_put(cursor, &length, sizeof(length));
 }
 
 static const struct ctf_field fd_pair_fields[] = {
@@ -161,52 +168,107 @@ static void put_unix_path(struct cursor *cursor, const char *path, int length)
 		*cursor->at++ = path[i] ?: '@';
 }
 
-static void put_sockaddr(struct cursor *cursor, unsigned long address, int size)
+union address {
+	sa_family_t family;
+	struct sockaddr_in v4;
+	struct sockaddr_in6 v6;
+	struct sockaddr_un un;
+};
+
+/* All but the NUL that ends the last field. */
+static void put_address(struct cursor *cursor, const union address *addr,
+			int size)
 {
-	union {
-		sa_family_t family;
-		struct sockaddr_in v4;
-		struct sockaddr_in6 v6;
-		struct sockaddr_un un;
-	} addr = {};
-	bool is_v4, is_v6;
-	__be16 port;
+	bool is_v4 = addr->family == AF_INET &&
+		     size >= offsetofend(struct sockaddr_in, sin_addr);
+	bool is_v6 = addr->family == AF_INET6 &&
+		     size >= offsetofend(struct sockaddr_in6, sin6_addr);
+	__be16 port = is_v4 ? addr->v4.sin_port :
+		      is_v6 ? addr->v6.sin6_port :
+			      0;
 
-	size = clamp_t(int, size, 0, sizeof(addr.un));
-	cursor_read(cursor, &addr, address, size);
-	is_v4 = addr.family == AF_INET &&
-		size >= offsetofend(struct sockaddr_in, sin_addr);
-	is_v6 = addr.family == AF_INET6 &&
-		size >= offsetofend(struct sockaddr_in6, sin6_addr);
-	port = is_v4 ? addr.v4.sin_port : is_v6 ? addr.v6.sin6_port : 0;
-
-	cursor_put(cursor, &addr.family, sizeof(addr.family));
+	cursor_put(cursor, &addr->family, sizeof(addr->family));
 	cursor_put(cursor, &port, sizeof(port));
 	*cursor->at++ = is_v4 ? sizeof(struct in_addr) : 0;
 	if (is_v4)
-		cursor_put(cursor, &addr.v4.sin_addr, sizeof(struct in_addr));
+		cursor_put(cursor, &addr->v4.sin_addr, sizeof(struct in_addr));
 	*cursor->at++ = is_v6 ? sizeof(struct in6_addr) / sizeof(__be16) : 0;
 	if (is_v6)
-		cursor_put(cursor, &addr.v6.sin6_addr, sizeof(struct in6_addr));
-	if (addr.family == AF_UNIX)
-		put_unix_path(cursor, addr.un.sun_path,
-			      size - (int)sizeof(addr.family));
-	*cursor->at++ = '\0';
+		cursor_put(cursor, &addr->v6.sin6_addr,
+			   sizeof(struct in6_addr));
+	if (addr->family == AF_UNIX)
+		put_unix_path(cursor, addr->un.sun_path,
+			      size - (int)sizeof(addr->family));
 }
 
 /* The next argument is the address's size. */
 static void write_sockaddr(struct cursor *cursor, const unsigned long *arg)
 {
-	put_sockaddr(cursor, arg[0], arg[1]);
+	union address addr = {};
+	int size = clamp_t(int, arg[1], 0, sizeof(addr.un));
+	bool is_read = cursor_read(cursor, &addr, arg[0], size);
+
+	put_address(cursor, &addr, size);
+	if (!is_read && arg[0])
+		cursor_put(cursor, CURSOR_UNREADABLE,
+			   strlen(CURSOR_UNREADABLE));
+	*cursor->at++ = '\0';
 }
 
-/* The call has stored an address, and its size through the next argument. */
+/* A stream socket keeps its peer, and that its name, for as long as it is open. */
+static int read_unix_peer(struct sock *sk, union address *addr)
+{
+	struct sock *peer =
+		sk->sk_type == SOCK_DGRAM ? NULL : READ_ONCE(unix_sk(sk)->peer);
+	/* Pairs with the release by which the kernel binds a name. */
+	const struct unix_address *name =
+		peer ? smp_load_acquire(&unix_sk(peer)->addr) : NULL;
+	int size = name ? min_t(int, name->len, sizeof(addr->un)) : 0;
+
+	if (name)
+		memcpy(addr, name->name, size);
+	return size;
+}
+
+/* As getpeername(), whose own code may sleep. Returns the size. */
+static int read_peer(struct sock *sk, union address *addr)
+{
+	addr->family = sk->sk_family;
+	if (addr->family == AF_UNIX)
+		return read_unix_peer(sk, addr);
+	if (addr->family == AF_INET) {
+		addr->v4.sin_port = sk->sk_dport;
+		addr->v4.sin_addr.s_addr = sk->sk_daddr;
+		return sizeof(addr->v4);
+	}
+#if IS_ENABLED(CONFIG_IPV6)
+	if (addr->family == AF_INET6) {
+		addr->v6.sin6_port = sk->sk_dport;
+		addr->v6.sin6_addr = sk->sk_v6_daddr;
+		return sizeof(addr->v6);
+	}
+#endif
+	return 0;
+}
+
+/*
+ * The call has returned a socket, and has overwritten the size of the caller's
+ * buffer with that of the whole address. So only the socket can be asked.
+ */
 static void write_peer(struct cursor *cursor, const unsigned long *arg)
 {
-	int size;
+	union address addr = {};
+	struct socket *socket = NULL;
+	int size = 0, error;
 
-	cursor_read(cursor, &size, if_succeeded(cursor, arg[1]), sizeof(size));
-	put_sockaddr(cursor, arg[0], size);
+	if (if_succeeded(cursor, *arg))
+		socket = sockfd_lookup(result(cursor), &error);
+	if (socket) {
+		size = socket->sk ? read_peer(socket->sk, &addr) : 0;
+		sockfd_put(socket);
+	}
+	put_address(cursor, &addr, size);
+	*cursor->at++ = '\0';
 }
 
 static const struct ctf_field poll_flags[] = {
@@ -359,6 +421,7 @@ struct epoll_record {
 static const struct ctf_type epoll_type = CTF_STRUCT_OF(epoll_members);
 static const struct ctf_field epoll_event_fields[] = {
 	{ NULL, CTF_STRUCT_OF(epoll_members) },
+	{ "unreadable", CTF_UINT(8) },
 };
 static const struct ctf_field epoll_events_fields[] = {
 	LIST_FIELDS("fds", &epoll_type),
@@ -382,19 +445,21 @@ static void put_epoll_event(struct cursor *cursor,
 static void write_epoll_event(struct cursor *cursor, const unsigned long *arg)
 {
 	struct epoll_event event;
+	bool is_read = cursor_read(cursor, &event, *arg, sizeof(event));
 
-	cursor_read(cursor, &event, *arg, sizeof(event));
 	put_epoll_event(cursor, &event);
+	*cursor->at++ = !is_read && *arg;
 }
 
-/* As many as the call has returned. */
+/* As many as the call has returned. The next argument is the room for them. */
 static void write_epoll_events(struct cursor *cursor, const unsigned long *arg)
 {
 	struct list_header *list = cursor_claim(cursor, sizeof(*list));
 	u32 wanted = max(result(cursor), 0L);
-	u32 limit = min_t(u32, wanted,
-			  (cursor->share - sizeof(*list)) /
-				  sizeof(struct epoll_record));
+	/* A debugger or a seccomp supervisor can make up any result. */
+	u32 limit = min3(wanted, (u32)max((int)arg[1], 0),
+			 (u32)((cursor->share - sizeof(*list)) /
+			       sizeof(struct epoll_record)));
 	struct epoll_event batch[BATCH];
 	u32 i;
 
@@ -410,24 +475,27 @@ static void write_epoll_events(struct cursor *cursor, const unsigned long *arg)
 	*list = (struct list_header){ i, i < wanted };
 }
 
-#define DECODER(name, write, fields)                    \
-	{                                               \
-		name, write, fields, ARRAY_SIZE(fields) \
+#define DECODER(name, write, fields, ...)                            \
+	{                                                            \
+		name, write, fields, ARRAY_SIZE(fields), __VA_ARGS__ \
 	}
 
 static const struct syscall_decoder decoders[] = {
-	DECODER("text", write_text, text_fields),
-	DECODER("chars", write_chars, text_fields),
+	DECODER("text", write_text, text_fields, .reads_constant = true),
+	DECODER("chars", write_chars, text_fields, .reads_constant = true),
 	DECODER("int_at", write_int_at, int_at_fields),
 	DECODER("fd_pair", write_fd_pair, fd_pair_fields),
-	DECODER("argv", write_argv, argv_fields),
-	DECODER("source", write_sockaddr, source_fields),
-	DECODER("target", write_sockaddr, target_fields),
+	DECODER("argv", write_argv, argv_fields, .reads_constant = true),
+	DECODER("source", write_sockaddr, source_fields,
+		.reads_constant = true),
+	DECODER("target", write_sockaddr, target_fields,
+		.reads_constant = true),
 	DECODER("peer", write_peer, source_fields),
 	DECODER("pollfds", write_pollfds, pollfds_fields),
 	DECODER("fd_sets", write_fd_sets, fd_sets_fields),
 	DECODER("epoll_op", write_epoll_op, epoll_op_fields),
-	DECODER("epoll_event", write_epoll_event, epoll_event_fields),
+	DECODER("epoll_event", write_epoll_event, epoll_event_fields,
+		.reads_constant = true),
 	DECODER("epoll_events", write_epoll_events, epoll_events_fields),
 };
 

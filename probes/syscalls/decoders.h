@@ -11,12 +11,14 @@
  * @write: writes @fields. @arg points at the argument, among the call's others
  * @fields: one with no name takes the name that the table gives
  * @field_count: how many there are
+ * @reads_constant: it reads memory that the call reads too, and leaves unchanged
  */
 struct syscall_decoder {
 	const char *name;
 	void (*write)(struct cursor *cursor, const unsigned long *arg);
 	const struct ctf_field *fields;
 	unsigned int field_count;
+	bool reads_constant;
 };
 
 /* NULL if there is none of that name. */

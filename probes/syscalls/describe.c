@@ -262,17 +262,24 @@ static void read_registers_if_possible(struct draft *draft)
 	event->reads_registers = true;
 }
 
+static bool name_event(struct syscall_event *event, const char *site,
+		       const char *name)
+{
+	char full[KTRAIL_NAME_SIZE];
+	int length = scnprintf(full, sizeof(full), "%ssyscall_%s_%s",
+			       event->is_compat ? "compat_" : "", site, name);
+
+	event->event.name = pool_copy(full, length + 1);
+	event->event.alias = event->event.name + length - strlen(name);
+	return event->event.name;
+}
+
 static bool finish_event(struct draft *draft, const char *site,
 			 const char *name)
 {
 	struct syscall_event *event = draft->event;
 	struct ktrail_event *class = &event->event;
-	char full[KTRAIL_NAME_SIZE];
-	int length = scnprintf(full, sizeof(full), "%ssyscall_%s_%s",
-			       event->is_compat ? "compat_" : "", site, name);
 
-	class->name = pool_copy(full, length + 1);
-	class->alias = class->name + length - strlen(name);
 	class->payload.kind = CTF_STRUCT;
 	class->payload.count = draft->field_count;
 	class->payload.fields = pool_copy(
@@ -280,16 +287,42 @@ static bool finish_event(struct draft *draft, const char *site,
 	read_registers_if_possible(draft);
 	event->steps = pool_copy(draft->steps,
 				 draft->step_count * sizeof(*draft->steps));
-	if (!class->name || !class->payload.fields || !event->steps)
+	if (!name_event(event, site, name) || !class->payload.fields ||
+	    !event->steps)
 		return false;
 	event->steps_end = event->steps + draft->step_count;
+	return true;
+}
+
+static bool reads_constant(const struct draft *draft)
+{
+	unsigned int i;
+
+	for (i = 0; i < draft->step_count; i++) {
+		if (draft->steps[i].decoder &&
+		    draft->steps[i].decoder->reads_constant)
+			return true;
+	}
+	return false;
+}
+
+/* It shares the entry's fields and steps. */
+static bool add_late_event(struct syscall_event *entry, const char *name)
+{
+	struct syscall_event *late = pool_copy(entry, sizeof(*entry));
+
+	if (!late || !name_event(late, "late", name))
+		return false;
+	late->event.is_second_reading = true;
+	entry->late = late;
 	return true;
 }
 
 static struct syscall *finish_call(struct syscall *call, const char *name)
 {
 	if (finish_event(&on_entry, "entry", name) &&
-	    finish_event(&on_exit, "exit", name))
+	    finish_event(&on_exit, "exit", name) &&
+	    (!reads_constant(&on_entry) || add_late_event(&call->entry, name)))
 		return call;
 	return NULL;
 }
@@ -339,6 +372,8 @@ struct syscall *syscall_describe(const char *name, enum syscall_abi abi,
 	call = start_call(abi, row && row->flags & NEW_REGS);
 	if (!call)
 		return NULL;
+	call->entry.is_exec = call->exit.is_exec =
+		str_has_prefix(name, "execve");
 	add_value(&on_exit, "ret", row && row->flags & HEX_RET ? "hex" : "long",
 		  SYSCALL_RET);
 	if (row)

@@ -45,7 +45,7 @@ static __always_inline u8 *stage(struct syscall_event *event,
 	/* Most calls have one, and dividing is slow. */
 	if (event->decoders > 1)
 		cursor->share /= event->decoders;
-	cursor->miss_count = 0;
+	cursor->has_missed = false;
 	for (step = event->steps; step < end; step++) {
 		const unsigned long *value = &cursor->values[step->value];
 
@@ -97,7 +97,7 @@ void syscall_record_gathered(struct syscall_event *event, struct pt_regs *regs)
 
 void syscall_record_decoded(struct syscall_event *event, struct pt_regs *regs)
 {
-	/* The kernel may clear every local, and this one is large. */
+	/* The kernel may clear every local, at a cost to each hit. */
 	struct cursor cursor __uninitialized;
 	u8 *payload;
 
@@ -106,11 +106,35 @@ void syscall_record_decoded(struct syscall_event *event, struct pt_regs *regs)
 	cursor.is_compat = event->is_compat;
 
 	payload = stage(event, &cursor);
-	if (SYSCALL_PROBES_MAY_FAULT && payload && cursor.miss_count) {
-		ktrail_abandon();
-		cursor_fault_in(&cursor);
-		payload = stage(event, &cursor);
-	}
+	if (!payload)
+		return;
+	if (unlikely(cursor.has_missed) && syscall_ask_for_late(event))
+		ktrail_submit_unread(&event->event, payload,
+				     cursor.at - payload);
+	else
+		ktrail_submit(&event->event, payload, cursor.at - payload);
+}
+
+/* The kernel has copied the path and the arguments to the new program's stack. */
+void syscall_record_executed(struct syscall_event *event)
+{
+	struct cursor cursor = { .is_compat = syscall_current_abi() !=
+					      SYSCALL_NATIVE };
+	const struct syscall_step *path = event->steps;
+	u8 *payload;
+
+	/* The registers are cleared, and their zeros must not pass for arguments. */
+	memset(cursor.values, 0xff, SYSCALL_ARGS * sizeof(*cursor.values));
+
+	while (!path->decoder)
+		path++;
+	/* The path follows the environment, and argv follows argc. */
+	cursor.values[path->value] = current->mm->env_end;
+	cursor.values[path->value + 1] =
+		current->mm->start_stack +
+		(cursor.is_compat ? sizeof(u32) : sizeof(long));
+
+	payload = stage(event, &cursor);
 	if (payload)
 		ktrail_submit(&event->event, payload, cursor.at - payload);
 }

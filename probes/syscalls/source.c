@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The system call source: its list of events, and the two probes. */
-#include <linux/hash.h>
+#include <linux/bitfield.h>
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <trace/syscall.h>
@@ -8,6 +8,7 @@
 #include "probes/builtin.h"
 #include "probes/sources.h"
 #include "probes/syscalls/syscall.h"
+#include "probes/thread_slots.h"
 #include "src/compat/syscall.h"
 
 /* Stands for every number beyond the table. */
@@ -16,34 +17,48 @@
 /* A number with no call has the same events as UNKNOWN. */
 static struct syscall *calls[SYSCALL_ABIS][UNKNOWN + 1];
 
-static __always_inline struct syscall **find_call(unsigned int nr)
+static __always_inline struct syscall *find_call(unsigned int nr)
 {
 	nr = array_index_nospec(min_t(unsigned int, nr, UNKNOWN), UNKNOWN + 1);
-	return &calls[syscall_current_abi()][nr];
+	return calls[syscall_current_abi()][nr];
 }
 
 /*
- * A successful exec can leave the registers naming another call, in the new
- * program's ABI, and sigreturn leaves them saying -1. So these calls leave a
- * note on entry, which their exit reads.
+ * An entry can leave a note for its exit, in the thread's slot. It holds the
+ * call's place in calls[], plus 1, and one or both of the flags. Each flag comes
+ * with an epoch, since a note outlives its call if its reader is detached.
  *
- * A module has no room in the task, so notes are hashed by task. Each is one
- * word: the task's address, above the call's place in calls[]. If another task
- * overwrites a note, the exit is recorded as its registers say.
+ * A successful exec can leave the registers naming another call, in the new
+ * program's ABI, and sigreturn leaves them saying -1. So these calls note their
+ * number.
  */
-#define NOTE_HASH_BITS 11
-#define NOTE_CALL_BITS 16
+#define NOTE_PLACE GENMASK(13, 0)
+#define NOTE_HAS_NUMBER BIT(14)
+#define NOTE_WANTS_LATE BIT(15)
+#define NOTE_NUMBER_EPOCH GENMASK(23, 16)
+#define NOTE_LATE_EPOCH GENMASK(31, 24)
 
-static atomic64_t notes[1 << NOTE_HASH_BITS];
+static_assert(SYSCALL_ABIS * (UNKNOWN + 1) < NOTE_PLACE);
 
-static atomic64_t *my_note(void)
+/* The attached events that need the number, and when they began to. */
+static unsigned int nr_number_readers;
+static u8 number_epoch;
+
+static unsigned long note_of(const struct syscall_event *entry)
 {
-	return &notes[hash_ptr(current, NOTE_HASH_BITS)];
+	return entry->is_compat * (UNKNOWN + 1) + entry->nr + 1;
 }
 
-static u64 my_signature(void)
+static unsigned long number_mark(void)
 {
-	return (u64)(unsigned long)current << NOTE_CALL_BITS;
+	return NOTE_HAS_NUMBER |
+	       FIELD_PREP(NOTE_NUMBER_EPOCH, READ_ONCE(number_epoch));
+}
+
+static unsigned long late_mark(const struct syscall_event *late)
+{
+	return note_of(late) | NOTE_WANTS_LATE |
+	       FIELD_PREP(NOTE_LATE_EPOCH, READ_ONCE(late->epoch));
 }
 
 static __always_inline void offer(struct syscall_event *event,
@@ -53,40 +68,74 @@ static __always_inline void offer(struct syscall_event *event,
 		syscall_record(event, regs);
 }
 
-static noinline void enter_with_note(struct syscall **call,
-				     struct pt_regs *regs)
+bool syscall_ask_for_late(struct syscall_event *event)
 {
-	atomic64_set(my_note(), my_signature() | (call - calls[0]));
-	offer(&(*call)->entry, regs);
+	struct syscall_event *late = event->late;
+	struct syscall *call;
+
+	if (!late || !ktrail_event_wanted(&late->event))
+		return false;
+
+	call = container_of(event, struct syscall, entry);
+	WRITE_ONCE(call->exit.may_find_note, true);
+	if (ktrail_thread_slot_set(late_mark(late) |
+				   (event->loses_number ? number_mark() : 0)))
+		return true;
+	ktrail_count_missed(&late->event, 1);
+	return false;
+}
+
+static noinline void enter_with_note(struct syscall *call, struct pt_regs *regs)
+{
+	/* Without a note, an exit is unknown if its registers say so. */
+	if (call->entry.nr != UNKNOWN && READ_ONCE(nr_number_readers) &&
+	    !ktrail_thread_slot_set(note_of(&call->entry) | number_mark()))
+		ktrail_count_missed(&call->exit.event, 1);
+	offer(&call->entry, regs);
+}
+
+static void offer_on_exit(struct syscall_event *event, struct pt_regs *regs)
+{
+	if (event->is_exec && event->decoders &&
+	    !syscall_get_error(current, regs))
+		syscall_record_executed(event);
+	else
+		offer(event, regs);
 }
 
 static noinline void exit_by_note(struct syscall *call, struct pt_regs *regs)
 {
-	u64 place = atomic64_read(my_note()) ^ my_signature();
+	const unsigned long late_bits = NOTE_PLACE | NOTE_WANTS_LATE |
+					NOTE_LATE_EPOCH;
+	unsigned long note = ktrail_thread_slot_take();
+	unsigned long place = (note & NOTE_PLACE) - 1;
+	struct syscall_event *late;
 
-	if (place < SYSCALL_ABIS * ARRAY_SIZE(calls[0])) {
-		atomic64_cmpxchg(my_note(), my_signature() | place, 0);
-		call = calls[place / ARRAY_SIZE(calls[0])]
-			    [place % ARRAY_SIZE(calls[0])];
-	}
-	offer(&call->exit, regs);
+	if (call->exit.loses_number &&
+	    (note & (NOTE_HAS_NUMBER | NOTE_NUMBER_EPOCH)) == number_mark())
+		call = calls[place / (UNKNOWN + 1)][place % (UNKNOWN + 1)];
+
+	late = call->entry.late;
+	if (late && (note & late_bits) == late_mark(late))
+		offer_on_exit(late, regs);
+	offer_on_exit(&call->exit, regs);
 }
 
 static noinline void dispatch_entry(long nr, struct pt_regs *regs)
 {
-	struct syscall **call = find_call(nr);
+	struct syscall *call = find_call(nr);
 
-	if (unlikely((*call)->entry.loses_number))
+	if (unlikely(call->entry.loses_number))
 		enter_with_note(call, regs);
 	else
-		offer(&(*call)->entry, regs);
+		offer(&call->entry, regs);
 }
 
 static noinline void dispatch_exit(struct pt_regs *regs)
 {
-	struct syscall *call = *find_call(syscall_get_nr(current, regs));
+	struct syscall *call = find_call(syscall_get_nr(current, regs));
 
-	if (unlikely(call->exit.loses_number))
+	if (unlikely(data_race(call->exit.may_find_note)))
 		exit_by_note(call, regs);
 	else
 		offer(&call->exit, regs);
@@ -165,44 +214,58 @@ static void detach_entry(struct ktrail_event *event)
 	hook_put(&entry_hook, probe_entry, event);
 }
 
-/* The attached exit events that read notes, and so need the entry probe too. */
-static unsigned int note_readers;
-
-static int start_reading_notes(struct ktrail_event *event)
-{
-	int error = attach_entry(event);
-	size_t i;
-
-	/* Calls have come and gone unseen since the notes were written. */
-	if (!error && !note_readers++)
-		for (i = 0; i < ARRAY_SIZE(notes); i++)
-			atomic64_set(&notes[i], 0);
-	return error;
-}
-
 static int attach_exit(struct ktrail_event *event)
 {
-	int error = hook_get(&exit_hook, probe_exit, event);
-
-	if (error || !syscall_event(event)->loses_number)
-		return error;
-	error = start_reading_notes(event);
-	if (error)
-		hook_put(&exit_hook, probe_exit, event);
-	return error;
+	return hook_get(&exit_hook, probe_exit, event);
 }
 
 static void detach_exit(struct ktrail_event *event)
 {
-	if (syscall_event(event)->loses_number) {
-		note_readers--;
-		detach_entry(event);
-	}
 	hook_put(&exit_hook, probe_exit, event);
+}
+
+/* For an event that is recorded on exit, with the help of a note. */
+static int attach_note_reader(struct ktrail_event *event)
+{
+	int error = ktrail_thread_slots_get();
+
+	if (error)
+		return error;
+	error = attach_exit(event);
+	if (error)
+		goto put_slots;
+	error = attach_entry(event);
+	if (error)
+		goto undo_exit;
+
+	WRITE_ONCE(syscall_event(event)->epoch,
+		   syscall_event(event)->epoch + 1);
+	if (syscall_event(event)->loses_number) {
+		WRITE_ONCE(number_epoch, number_epoch + !nr_number_readers);
+		WRITE_ONCE(nr_number_readers, nr_number_readers + 1);
+	}
+	return 0;
+
+undo_exit:
+	detach_exit(event);
+put_slots:
+	ktrail_thread_slots_put();
+	return error;
+}
+
+static void detach_note_reader(struct ktrail_event *event)
+{
+	if (syscall_event(event)->loses_number)
+		WRITE_ONCE(nr_number_readers, nr_number_readers - 1);
+	detach_entry(event);
+	detach_exit(event);
+	ktrail_thread_slots_put();
 }
 
 static const struct ktrail_event_ops entry_ops = { attach_entry, detach_entry };
 static const struct ktrail_event_ops exit_ops = { attach_exit, detach_exit };
+static const struct ktrail_event_ops note_reader_ops = { attach_note_reader,
+							 detach_note_reader };
 
 /* The kernel's description of each native call, during loading. */
 static const struct syscall_metadata **natives;
@@ -216,6 +279,15 @@ static int collect_metadata(struct trace_event_call *event)
 	return 0;
 }
 
+static int add_event(struct syscall_event *event, unsigned int nr,
+		     const struct ktrail_event_ops *ops)
+{
+	event->nr = nr;
+	event->event.ops = ops;
+	event->event.preempt_levels = SYSCALL_PROBES_ARE_PREEMPTIBLE ? 0 : 1;
+	return ktrail_event_add(&event->event);
+}
+
 static int add_call(struct syscall *call, enum syscall_abi abi, unsigned int nr)
 {
 	struct ktrail_event *entry;
@@ -223,27 +295,33 @@ static int add_call(struct syscall *call, enum syscall_abi abi, unsigned int nr)
 
 	if (!call)
 		return -ENOMEM;
-	call->entry.nr = call->exit.nr = nr;
 	if (syscall_may_be_an_exec(abi, nr))
 		call->entry.loses_number = call->exit.loses_number = true;
+	call->exit.may_find_note = call->exit.loses_number;
 	entry = &call->entry.event;
 	entry->syscall_bits = abi == SYSCALL_NATIVE ? BITS_PER_LONG : 32;
 	entry->syscall_index = abi * NR_syscalls + nr;
-	entry->ops = &entry_ops;
-	call->exit.event.ops = &exit_ops;
-	entry->preempt_levels = SYSCALL_PROBES_MAY_FAULT ? 0 : 1;
-	call->exit.event.preempt_levels = entry->preempt_levels;
 
-	error = ktrail_event_add(entry);
+	error = add_event(&call->entry, nr, &entry_ops);
 	if (error)
 		return error;
-	error = ktrail_event_add(&call->exit.event);
-	if (error) {
-		ktrail_event_withdraw(entry);
-		return error;
-	}
+	error = add_event(&call->exit, nr,
+			  call->exit.loses_number ? &note_reader_ops :
+						    &exit_ops);
+	if (error)
+		goto withdraw_entry;
+	if (call->entry.late)
+		error = add_event(call->entry.late, nr, &note_reader_ops);
+	if (error)
+		goto withdraw_exit;
 	calls[abi][nr] = call;
 	return 0;
+
+withdraw_exit:
+	ktrail_event_withdraw(&call->exit.event);
+withdraw_entry:
+	ktrail_event_withdraw(entry);
+	return error;
 }
 
 static int add_calls(enum syscall_abi abi)
@@ -285,6 +363,8 @@ static void syscalls_exit(void)
 				continue;
 			ktrail_event_withdraw(&call->entry.event);
 			ktrail_event_withdraw(&call->exit.event);
+			if (call->entry.late)
+				ktrail_event_withdraw(&call->entry.late->event);
 		}
 	}
 	syscall_free_all();

@@ -3,6 +3,10 @@
  * System call events. At load, describe.c turns each call's row (table.c) and
  * the kernel's metadata into two events, each with the steps that write it.
  * source.c finds the event for a hit, and record.c follows its steps.
+ *
+ * An entry may point to memory that is not there yet, and that only the call
+ * itself will wait for. Such a call has a third event, which repeats the entry
+ * just before the exit.
  */
 #ifndef KTRAIL_PROBES_SYSCALLS_SYSCALL_H
 #define KTRAIL_PROBES_SYSCALLS_SYSCALL_H
@@ -32,6 +36,10 @@ struct syscall_step {
  * @reads_registers: the steps index struct pt_regs, not the gathered values
  * @is_compat: the call is a 32-bit one on a 64-bit kernel
  * @loses_number: on exit, the registers may name another call or none
+ * @is_exec: if it succeeds, the call leaves its memory and its registers
+ * @may_find_note: exit: that, or some entry has asked for the late event
+ * @epoch: late: how often it has been attached
+ * @late: entry: that event, or NULL
  */
 struct syscall_event {
 	struct ktrail_event event;
@@ -43,6 +51,10 @@ struct syscall_event {
 	bool reads_registers;
 	bool is_compat;
 	bool loses_number;
+	bool is_exec;
+	bool may_find_note;
+	u8 epoch;
+	struct syscall_event *late;
 };
 
 struct syscall {
@@ -58,6 +70,12 @@ struct syscall *syscall_describe(const char *name, enum syscall_abi abi,
 				 const struct syscall_metadata **natives);
 struct syscall *syscall_describe_unknown(enum syscall_abi abi);
 void syscall_free_all(void);
+
+/* @event lacks some memory. Will a late event follow? */
+bool syscall_ask_for_late(struct syscall_event *event);
+
+/* For an event with the path of an exec that has succeeded, and left its memory. */
+void syscall_record_executed(struct syscall_event *event);
 
 void syscall_record_registers(struct syscall_event *event,
 			      struct pt_regs *regs);

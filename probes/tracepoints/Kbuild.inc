@@ -10,7 +10,7 @@ tp-wrappers := $(tp-units:%=$(tp-gen)/%.c)
 
 ktrail-y += $(addprefix probes/tracepoints/, \
 	describe.o labels.o names.o pack.o shape.o source.o)
-ktrail-y += lib/format/constant.o lib/format/symbols.o
+ktrail-y += lib/format/constant.o lib/format/conversions.o lib/format/symbols.o
 ktrail-$(CONFIG_PERF_EVENTS) += probes/tracepoints/carrier.o
 ktrail-y += $(tp-wrappers:.c=.o)
 

@@ -9,10 +9,15 @@
  *                   stand-in: .perf_events ----'   .event.type ---'
  *
  * So one perf event per CPU, the carrier, serves all trace events, and the
- * type in a record's header tells them apart. No module but ours is pinned.
- * The kernel promises none of this, hence the proof at load.
+ * type in a record's header tells them apart. No module is pinned. The kernel
+ * promises none of this, hence the proof at load.
+ *
+ * Opening or closing a carrier takes the kernel's event_mutex, and closing waits
+ * for other tracers' probes. So rules hold the carriers open beforehand, and
+ * attaching only registers the probe.
  */
 #include <linux/cpuhotplug.h>
+#include <linux/module.h>
 #include <linux/perf_event.h>
 
 #include <ktrail/caller.h>
@@ -38,11 +43,16 @@ static struct tp_event *carried[CARRIED_MAX];
 static unsigned int nr_carried;
 static u64 proof_token;
 
-/* Carriers pin this module, so they are open only while they have users. */
+/* Only work items take it, and they take event_mutex under it. */
 static DEFINE_MUTEX(carriers_lock);
 static DEFINE_PER_CPU(struct perf_event *, carriers);
-static unsigned int nr_users;
-static int open_error;
+
+/* What stand-ins point to. Others who open our event are on the kernel's list. */
+static DEFINE_PER_CPU(struct hlist_head, carrier_list);
+
+/* Holds and attached events. It leaves 0 under the lock, with the carriers open. */
+static atomic_t nr_users;
+
 static int hotplug_state;
 
 /*
@@ -89,23 +99,42 @@ static void deliver(struct perf_event *carrier, struct perf_sample_data *sample,
 	memset(record, 0, size);
 }
 
-/* Anyone else who opened our event would be given all that we carry. */
-static int admit_only_carriers(struct trace_event_call *call,
-			       struct perf_event *event)
+/* Perf adds and removes on the event's CPU, with interrupts off. 1 means done. */
+static int list_carriers_apart(struct trace_event_call *call,
+			       enum trace_reg request, void *data)
 {
-	return event->overflow_handler == deliver ? 0 : -EPERM;
+	struct perf_event *event = data;
+
+	if ((request != TRACE_REG_PERF_ADD && request != TRACE_REG_PERF_DEL) ||
+	    event->overflow_handler != deliver)
+		return trace_event_reg(call, request, data);
+
+	if (request == TRACE_REG_PERF_ADD)
+		hlist_add_head_rcu(&event->hlist_entry,
+				   this_cpu_ptr(&carrier_list));
+	else
+		hlist_del_rcu(&event->hlist_entry);
+	return 1;
 }
 
-static void close_carrier(unsigned int cpu, struct perf_event *successor)
+/*
+ * Perf pins the module of an open event. That would keep a boot session from
+ * being unloaded, and our exit closes the carriers: so they go without it.
+ */
+static void replace_carrier(unsigned int cpu, struct perf_event *successor)
 {
-	if (per_cpu(carriers, cpu))
+	if (per_cpu(carriers, cpu)) {
+		__module_get(THIS_MODULE);
 		perf_event_release_kernel(per_cpu(carriers, cpu));
+	}
+	if (successor)
+		module_put(THIS_MODULE);
 	per_cpu(carriers, cpu) = successor;
 }
 
 /*
  * A carrier dies when its CPU goes offline. It is kept until it has a
- * successor, since the lists that stand-ins point to go with the last one.
+ * successor, since the buffers that perf's probes fill go with the last one.
  */
 static int open_missing_carriers(void)
 {
@@ -119,6 +148,7 @@ static int open_missing_carriers(void)
 		.pinned = true,
 	};
 	struct perf_event *carrier;
+	bool has_one = false;
 	unsigned int cpu;
 
 	lockdep_assert_held(&carriers_lock);
@@ -131,72 +161,106 @@ static int open_missing_carriers(void)
 							   deliver, NULL);
 		/* ENODEV is a CPU on its way up or down. */
 		if (!IS_ERR(carrier))
-			close_carrier(cpu, carrier);
+			replace_carrier(cpu, carrier);
 		else if (PTR_ERR(carrier) != -ENODEV)
 			return PTR_ERR(carrier);
 	}
-	return event_ktrail_carrier.perf_events ? 0 : -ENODEV;
+	for_each_possible_cpu(cpu)
+		has_one |= !!per_cpu(carriers, cpu);
+	return has_one ? 0 : -ENODEV;
 }
 
-/* Before perf frees its lists, it waits for the probes that may read them. */
-static void put_carriers(void)
+/* Before perf frees its buffers, it waits for the probes that may fill them. */
+static void close_unless_used(void)
 {
 	unsigned int cpu;
 
-	mutex_lock(&carriers_lock);
-	if (!--nr_users)
+	lockdep_assert_held(&carriers_lock);
+	if (!atomic_read(&nr_users))
 		for_each_possible_cpu(cpu)
-			close_carrier(cpu, NULL);
-	mutex_unlock(&carriers_lock);
+			replace_carrier(cpu, NULL);
 }
 
-static void open_carriers(struct work_struct *work)
+/* After the last user has left, and after a CPU has come online. */
+static void update_carriers(struct work_struct *work)
 {
-	mutex_lock(&carriers_lock);
-	open_error = nr_users ? open_missing_carriers() : 0;
-	if (open_error)
-		pr_warn("some CPU records no run-time events (error %d)\n",
-			open_error);
-	mutex_unlock(&carriers_lock);
-}
-
-static DECLARE_WORK(open_work, open_carriers);
-
-/* Perf checks who opens an event, and a module's loader may lack the right. */
-static int get_carriers(void)
-{
-	bool is_first;
 	int error;
 
 	mutex_lock(&carriers_lock);
-	is_first = !nr_users++;
+	error = atomic_read(&nr_users) ? open_missing_carriers() : 0;
+	if (error)
+		pr_warn("some CPU records no run-time events (error %d)\n",
+			error);
+	close_unless_used();
 	mutex_unlock(&carriers_lock);
-	if (!is_first)
+}
+
+static DECLARE_WORK(update_work, update_carriers);
+
+struct opening {
+	struct work_struct work;
+	int error;
+};
+
+static void open_for_user(struct work_struct *work)
+{
+	struct opening *opening = container_of(work, struct opening, work);
+
+	mutex_lock(&carriers_lock);
+	opening->error = open_missing_carriers();
+	if (!opening->error)
+		atomic_inc(&nr_users);
+	close_unless_used();
+	mutex_unlock(&carriers_lock);
+}
+
+int ktrail_tp_carrier_hold(void)
+{
+	struct opening opening;
+
+	if (atomic_inc_not_zero(&nr_users))
 		return 0;
 
-	queue_work(ktrail_queue, &open_work);
-	flush_work(&open_work);
-	error = READ_ONCE(open_error);
-	if (error)
-		put_carriers();
-	return error;
+	/* Perf checks who opens an event, and the caller may lack the right. */
+	INIT_WORK_ONSTACK(&opening.work, open_for_user);
+	queue_work(ktrail_queue, &opening.work);
+	flush_work(&opening.work);
+	destroy_work_on_stack(&opening.work);
+	return opening.error;
+}
+
+/* Does not wait, so the tracer's lock may be held. Was that the last user? */
+static bool put_carriers(void)
+{
+	bool is_last = atomic_dec_and_test(&nr_users);
+
+	if (is_last)
+		queue_work(ktrail_queue, &update_work);
+	return is_last;
+}
+
+void ktrail_tp_carrier_let_go(void)
+{
+	/* Closing pins the module, which the caller may be about to remove. */
+	if (put_carriers())
+		flush_work(&update_work);
 }
 
 /* Opening takes the kernel's event_mutex, whose holders wait for hotplug. */
 static int cpu_came_online(unsigned int cpu)
 {
-	queue_work(ktrail_queue, &open_work);
+	queue_work(ktrail_queue, &update_work);
 	return 0;
 }
 
 static int connect(struct tracepoint *tracepoint, void *probe,
 		   struct trace_event_call *stand_in)
 {
-	int error = get_carriers();
+	int error;
 
-	if (error)
-		return error;
-	stand_in->perf_events = event_ktrail_carrier.perf_events;
+	/* A module's event has the very name by which a rule chose a compiled one. */
+	if (!atomic_inc_not_zero(&nr_users))
+		return -ENODEV;
 	error = tracepoint_probe_register(tracepoint, probe, stand_in);
 	if (error)
 		put_carriers();
@@ -227,6 +291,7 @@ static void detach_carried(struct ktrail_event *base)
 static const struct ktrail_event_ops carried_ops = {
 	.attach = attach_carried,
 	.detach = detach_carried,
+	.obstacle = ktrail_tp_obstacle,
 };
 
 int ktrail_tp_carrier_bind(struct tp_event *event,
@@ -238,11 +303,13 @@ int ktrail_tp_carrier_bind(struct tp_event *event,
 		if (nr_carried == CARRIED_MAX)
 			return -ENOSPC;
 		event->stand_in.event.type = FIRST_TYPE - nr_carried;
+		event->stand_in.perf_events = &carrier_list;
 		carried[nr_carried++] = event;
 	}
 	event->tracepoint = call->tp;
 	event->probe = call->class->perf_probe;
 	event->event.ops = &carried_ops;
+	event->event.needs_hold = true;
 	/* Where the tracepoint leaves preemption on, the perf probe does not. */
 	event->event.preempt_levels = 1;
 	return 0;
@@ -251,7 +318,10 @@ int ktrail_tp_carrier_bind(struct tp_event *event,
 /* Carries our own trace event as any other would be, and sees it arrive. */
 static int prove(void)
 {
-	static struct trace_event_call stand_in = { .event.type = PROOF_TYPE };
+	static struct trace_event_call stand_in = {
+		.event.type = PROOF_TYPE,
+		.perf_events = &carrier_list,
+	};
 	const struct trace_event_call *call = &event_ktrail_carrier;
 	int error;
 
@@ -267,10 +337,15 @@ int ktrail_tp_carrier_init(void)
 {
 	int error;
 
-	event_ktrail_carrier.perf_perm = admit_only_carriers;
-	error = prove();
+	event_class_ktrail_carrier.reg = list_carriers_apart;
+	error = ktrail_tp_carrier_hold();
 	if (error)
 		return error;
+	error = prove();
+	ktrail_tp_carrier_let_go();
+	if (error)
+		return error;
+
 	hotplug_state = cpuhp_setup_state_nocalls(
 		CPUHP_AP_ONLINE_DYN, "ktrail:carrier", cpu_came_online, NULL);
 	return min(hotplug_state, 0);
@@ -279,5 +354,5 @@ int ktrail_tp_carrier_init(void)
 void ktrail_tp_carrier_exit(void)
 {
 	cpuhp_remove_state_nocalls(hotplug_state);
-	cancel_work_sync(&open_work);
+	flush_work(&update_work);
 }

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* The run-time route. These sleep, and the caller runs one at a time. */
+/* The run-time route. These sleep. */
 #ifndef KTRAIL_TRACEPOINTS_CARRIER_H
 #define KTRAIL_TRACEPOINTS_CARRIER_H
 
@@ -11,9 +11,13 @@
 int ktrail_tp_carrier_init(void);
 void ktrail_tp_carrier_exit(void);
 
+/* An event can be attached only during a hold. Not under the tracer's lock. */
+int ktrail_tp_carrier_hold(void);
+void ktrail_tp_carrier_let_go(void);
+
 /*
  * Makes @event record through the perf probe of @call. An event that returns
- * with its module is bound again, while detached.
+ * with its module is bound again, while detached. One call at a time.
  */
 int ktrail_tp_carrier_bind(struct tp_event *event,
 			   const struct trace_event_call *call);
@@ -26,6 +30,15 @@ static inline int ktrail_tp_carrier_init(void)
 }
 
 static inline void ktrail_tp_carrier_exit(void)
+{
+}
+
+static inline int ktrail_tp_carrier_hold(void)
+{
+	return -EOPNOTSUPP;
+}
+
+static inline void ktrail_tp_carrier_let_go(void)
 {
 }
 

@@ -23,6 +23,7 @@
  * @fields: those of @event so far
  * @steps: likewise
  * @payload_size: of the smallest payload so far
+ * @has_odd_array: one of char is no text, or one of another type is
  * @error: sticks, so that only the end need look
  */
 struct builder {
@@ -33,6 +34,7 @@ struct builder {
 	struct ctf_field *fields;
 	struct tp_step *steps;
 	size_t payload_size;
+	bool has_odd_array;
 	int error;
 };
 
@@ -249,6 +251,7 @@ static void add_kernel_field(struct builder *builder,
 		ktrail_tp_shape(field, builder->definition->format);
 	const struct tp_rule *rule = NULL;
 
+	builder->has_odd_array |= shape.is_char != shape.element->is_text;
 	while ((rule = next_rule(builder, field, rule))) {
 		struct tp_step step = { .offset = offset, .size = field->size };
 		const char *name = rule->name ?: field->name;
@@ -313,7 +316,8 @@ static int add_layout(struct builder *builder)
 
 	event->record_size = offset;
 	event->payload_size = builder->payload_size;
-	event->is_verbatim = plan_verbatim(event);
+	/* A compiled probe tells text by its type, and only a plan knows better. */
+	event->is_verbatim = !builder->has_odd_array && plan_verbatim(event);
 	return builder->error;
 }
 

@@ -118,6 +118,9 @@ struct tp_event *ktrail_tp_describe(const struct tp_definition *definition);
 bool ktrail_tp_are_alike(const struct tp_event *a, const struct tp_event *b);
 void ktrail_tp_free(struct tp_event *event);
 
+/* source.c. For struct ktrail_event_ops. */
+const char *ktrail_tp_obstacle(struct ktrail_event *event);
+
 /* pack.c. Any context. Records a hit from a record that lies elsewhere. */
 void ktrail_tp_record(struct tp_event *event, const void *record, size_t size);
 

@@ -3,23 +3,11 @@
 #include <linux/sched.h>
 #include <linux/uaccess.h>
 
+#include "lib/rwbs.h"
 #include "probes/tracepoints/event.h"
 
 /* The longest text that TP_POINTED_STRING reads, without its NUL. */
 #define POINTED_STRING_MAX 255
-
-enum rwbs_flag {
-	RWBS_WRITE = BIT(0),
-	RWBS_DISCARD = BIT(1),
-	RWBS_READ = BIT(2),
-	RWBS_READ_AHEAD = BIT(3),
-	RWBS_SYNC = BIT(5),
-	RWBS_META = BIT(6),
-	RWBS_SECURE = BIT(7),
-	RWBS_FLUSH = BIT(8),
-	RWBS_FUA = BIT(9),
-	RWBS_PREFLUSH = BIT(10),
-};
 
 /* @spare is the room left beyond the smallest payload. */
 struct packer {
@@ -74,51 +62,6 @@ static __always_inline bool put_string(struct packer *packer, const char *text,
 		return false;
 	*packer->out++ = '\0';
 	return true;
-}
-
-/*
- * The letters are: 'F' for a flush beforehand, the operation, and its flags.
- * 'F' is also the operation "flush", and the flag "force unit access".
- */
-static u32 rwbs_flags(const char *letters, size_t size)
-{
-	size_t length = strnlen(letters, size);
-	size_t operation = 0, i;
-	u32 flags = 0;
-
-	if (length > 1 && letters[0] == 'F' && strchr("WDFRNZ", letters[1])) {
-		flags = RWBS_PREFLUSH;
-		operation = 1;
-	}
-	for (i = operation; i < length; i++) {
-		switch (letters[i]) {
-		case 'W':
-			flags |= RWBS_WRITE;
-			break;
-		case 'D':
-			flags |= RWBS_DISCARD;
-			break;
-		case 'R':
-			flags |= RWBS_READ;
-			break;
-		case 'A':
-			flags |= RWBS_READ_AHEAD;
-			break;
-		case 'S':
-			flags |= RWBS_SYNC;
-			break;
-		case 'M':
-			flags |= RWBS_META;
-			break;
-		case 'E':
-			flags |= RWBS_SECURE;
-			break;
-		case 'F':
-			flags |= i == operation ? RWBS_FLUSH : RWBS_FUA;
-			break;
-		}
-	}
-	return flags;
 }
 
 /* Returns the length of what it could read, at most @limit. Adds no NUL. */

@@ -3,11 +3,9 @@
  * The kernel describes a field by its size, alignment and sign, and by its
  * type as spelt in C: "pid_t", "u8[6]", "__data_loc char[]".
  */
-#include <linux/ctype.h>
-#include <linux/if_ether.h>
-#include <linux/uuid.h>
-
 #include "probes/tracepoints/shape.h"
+
+#include "lib/format/conversions.h"
 
 enum style {
 	UNSIGNED,
@@ -89,34 +87,13 @@ static size_t element_size(const char *type)
 	return 0;
 }
 
-/* Some events keep binary data in chars. Only their print format shows it. */
-static bool is_printed_as_bytes(const struct trace_event_fields *field,
-				const char *format)
+/* Events keep bytes in chars, and text in u8s. Only their print format shows it. */
+static bool is_text(const struct trace_event_fields *field, bool is_char,
+		    const char *format)
 {
-	static const char *const printers[] = { "__print_hex",
-						"__print_array" };
-	const char *call, *argument;
-	size_t i;
+	enum format_use use = format_use_of(format ?: "", field->name);
 
-	if (field->size == ETH_ALEN && strstr(format, "%pM"))
-		return true;
-	/* A task's name has the same size. */
-	if (field->size == UUID_SIZE && strstr(format, "%pU") &&
-	    !strstr(field->name, "comm"))
-		return true;
-
-	for (i = 0; i < ARRAY_SIZE(printers); i++) {
-		for (call = format; (call = strstr(call, printers[i]));
-		     call++) {
-			argument = strchrnul(call, '(');
-			if ((skip(&argument, "(REC->") ||
-			     skip(&argument, "(__get_dynamic_array(")) &&
-			    skip(&argument, field->name) &&
-			    !isalnum(*argument) && *argument != '_')
-				return true;
-		}
-	}
-	return false;
+	return use == FORMAT_TEXT || (use == FORMAT_UNTOLD && is_char);
 }
 
 static enum style style_of(const struct trace_event_fields *field,
@@ -149,8 +126,10 @@ struct tp_shape ktrail_tp_shape(const struct trace_event_fields *field,
 	style = style_of(field, type);
 
 	if (shape.form != TP_SCALAR) {
-		if (is_named(type, "char")) {
-			if (!format || !is_printed_as_bytes(field, format))
+		shape.is_char = is_named(type, "char");
+		if (shape.is_char || is_named(type, "unsigned char") ||
+		    is_named(type, "u8") || is_named(type, "__u8")) {
+			if (is_text(field, shape.is_char, format))
 				shape.element = &ktrail_tp_char;
 			return shape;
 		}

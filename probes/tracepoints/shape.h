@@ -16,10 +16,12 @@ enum tp_form {
  * struct tp_shape - a field as one integer, or as several alike
  * @form: how many, and where
  * @element: the integer. It is static, and bytes if nothing better is known
+ * @is_char: it is declared as several of plain char, whatever they hold
  */
 struct tp_shape {
 	enum tp_form form;
 	const struct ctf_type *element;
+	bool is_char;
 };
 
 /* @format is the event's print format, or NULL. */

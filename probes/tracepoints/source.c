@@ -2,6 +2,7 @@
 /* Offers every trace event to the tracer, by the best route that reaches it. */
 #include <linux/module.h>
 
+#include <ktrail/kernel_fs.h>
 #include <ktrail/route.h>
 
 #include "probes/builtin.h"
@@ -9,6 +10,7 @@
 #include "probes/tracepoints/carrier.h"
 #include "probes/tracepoints/compiled/unit.h"
 #include "probes/tracepoints/labels.h"
+#include "src/compat/kernel_build.h"
 #include "src/compat/preempt.h"
 
 /*
@@ -23,6 +25,17 @@ static bool has_run_time_route;
 
 /* Until then, the notifier hears of modules that may be past their start. */
 static bool knows_loaded_modules;
+
+static struct file *schedstats_switch;
+
+const char *ktrail_tp_obstacle(struct ktrail_event *event)
+{
+	if (str_has_prefix(event->name, "sched_stat_") &&
+	    strcmp(event->name, "sched_stat_runtime") &&
+	    ktrail_sysctl_is_off(schedstats_switch))
+		return "the scheduler keeps no statistics; run \"sysctl kernel.sched_schedstats=1\"";
+	return NULL;
+}
 
 static int attach_compiled(struct ktrail_event *base)
 {
@@ -42,6 +55,7 @@ static void detach_compiled(struct ktrail_event *base)
 static const struct ktrail_event_ops compiled_ops = {
 	.attach = attach_compiled,
 	.detach = detach_compiled,
+	.obstacle = ktrail_tp_obstacle,
 };
 
 static bool is_served(const struct tracepoint *tracepoint)
@@ -193,7 +207,7 @@ static int module_changed(struct notifier_block *block, unsigned long state,
 		withdraw_module(module);
 		/* Its perf probes go with it, unless it is we who leave. */
 		if (module->state == MODULE_STATE_GOING)
-			tracepoint_synchronize_unregister();
+			wait_for_atomic_probes();
 	}
 	return NOTIFY_OK;
 }
@@ -210,6 +224,7 @@ static void free_events(void)
 	list_for_each_entry_safe(event, next, &departed, node)
 		ktrail_tp_free(event);
 	ktrail_tp_free_labels();
+	ktrail_sysctl_close(schedstats_switch);
 }
 
 static int start_run_time_route(void)
@@ -236,7 +251,17 @@ static int tracepoints_init(void)
 {
 	int error;
 
-	TP_FOR_EACH_UNIT(RUN_UNIT)
+	schedstats_switch = ktrail_sysctl_open("sys/kernel/sched_schedstats");
+
+	/*
+	 * A kernel checks only what a module imports. The arguments of its
+	 * tracepoints, and what they point to, may change with any update.
+	 */
+	if (runs_on_own_kernel()) {
+		TP_FOR_EACH_UNIT(RUN_UNIT)
+	} else {
+		pr_warn("built for another build of this kernel: all trace events take the slower run-time route, with the kernel's fields only, until ktrail is built again\n");
+	}
 	error = start_run_time_route();
 	if (error)
 		free_events();
@@ -253,7 +278,20 @@ static void tracepoints_exit(void)
 	free_events();
 }
 
+static int tracepoints_hold(void)
+{
+	return has_run_time_route ? ktrail_tp_carrier_hold() : 0;
+}
+
+static void tracepoints_let_go(void)
+{
+	if (has_run_time_route)
+		ktrail_tp_carrier_let_go();
+}
+
 const struct ktrail_source ktrail_tracepoint_source = {
 	.init = tracepoints_init,
 	.exit = tracepoints_exit,
+	.hold = tracepoints_hold,
+	.let_go = tracepoints_let_go,
 };

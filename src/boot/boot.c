@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "src/boot/boot.h"
 
+#include <linux/crash_dump.h>
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <linux/time.h>
+
+#include <ktrail/wall_clock.h>
 
 #include "src/buffers/stream.h"
 #include "src/channel.h"
 #include "src/metadata/stream.h"
 #include "src/request.h"
+#include "src/rules/routing.h"
 #include "src/rules/rule.h"
 
 /* The session's one channel; NULL if there is no session. */
@@ -42,7 +46,7 @@ static int add_rule(const char *pattern, enum ktrail_abi_instrumentation kind)
 
 	kref_get(&channel->target.session->kref);
 	rule = rule_create(&channel->target, &description, NULL);
-	return IS_ERR(rule) ? PTR_ERR(rule) : rule_set_enabled(rule, true);
+	return IS_ERR(rule) ? PTR_ERR(rule) : route_enable_rule(rule, true);
 }
 
 static int add_rules(const char *list, enum ktrail_abi_instrumentation kind)
@@ -94,6 +98,10 @@ static int start_session(const struct boot_settings *settings)
 		error = add_rules(settings->syscalls, KTRAIL_ABI_SYSCALL);
 	if (!error && list_empty(&channel->target.rules))
 		error = -ENODATA;
+	/* The date is often set after the start, and the trace has only the last. */
+	if (!error)
+		error = add_rule(KTRAIL_CLOCK_STEP_EVENT,
+				 KTRAIL_ABI_TRACEPOINT);
 	if (!error)
 		error = session_start(session);
 	if (error)
@@ -109,6 +117,12 @@ void boot_init(void)
 	boot_settings_read(&settings);
 	if (!settings.events && !settings.syscalls)
 		return;
+
+	/* It inherits the command line, and has barely the memory for the dump. */
+	if (is_kdump_kernel()) {
+		pr_info("no boot session, since this kernel is to save a crash dump\n");
+		return;
+	}
 
 	error = start_session(&settings);
 	if (error == -ENODATA)
@@ -144,7 +158,8 @@ static int open_stream(unsigned long cpu)
 				     NULL;
 	if (!buffer)
 		return -ENOENT;
-	return data_stream_open(buffer, channel->target.session->metadata);
+	return data_stream_open(buffer, channel->target.session->metadata,
+				true);
 }
 
 /* A machine often learns its name and the date only after the session began. */

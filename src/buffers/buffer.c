@@ -35,11 +35,16 @@ struct buffer *buffer_create(const struct ring_config *config)
 	struct buffer *buffer;
 	int error;
 
+	/* A CPU that has yet to be plugged in may be on such a node. */
+	if (node != NUMA_NO_NODE && !node_online(node))
+		node = NUMA_NO_NODE;
+
 	buffer = kzalloc_node(sizeof(*buffer), GFP_KERNEL, node);
 	if (!buffer)
 		return ERR_PTR(-ENOMEM);
 
-	error = region_alloc(&buffer->region, ring_memory_size(config), node);
+	error = region_alloc(&buffer->region, ring_memory_size(config), node,
+			     true);
 	if (error) {
 		kfree(buffer);
 		return ERR_PTR(error);
@@ -102,6 +107,18 @@ void buffer_flush_or_add_empty(struct buffer *buffer)
 {
 	mutex_lock(&buffer->lock);
 	ring_flush_or_add_empty(buffer->ring);
+	mutex_unlock(&buffer->lock);
+	wake_up_all(&buffer->readers);
+}
+
+void buffer_stopped(struct buffer *buffer)
+{
+	/* A snapshot ends with a packet of its own, which pushes nothing out. */
+	mutex_lock(&buffer->lock);
+	if (READ_ONCE(buffer->is_streamed))
+		ring_flush_or_add_empty(buffer->ring);
+	else
+		ring_flush_or_report(buffer->ring);
 	mutex_unlock(&buffer->lock);
 	wake_up_all(&buffer->readers);
 }

@@ -46,6 +46,9 @@ void buffer_put(struct buffer *buffer);
 void buffer_flush(struct buffer *buffer);
 void buffer_flush_or_add_empty(struct buffer *buffer);
 
+/* No writer is left, for now. Closes the last packet. */
+void buffer_stopped(struct buffer *buffer);
+
 /* No writer is left, and none will come. */
 void buffer_finalize(struct buffer *buffer);
 

@@ -6,6 +6,7 @@
 
 #include "lib/ring/reader.h"
 #include "lib/ring/writer.h"
+#include "src/memory.h"
 
 /* Changed under cpus_read_lock() and sets_lock; hotplug walks it with neither. */
 static LIST_HEAD(sets);
@@ -78,21 +79,36 @@ void buffer_set_started(struct buffer_set *set)
 		schedule_switch(set);
 }
 
-void buffer_set_stopped(struct buffer_set *set)
+/* With no writer running, any ring can take the count of a CPU that has none. */
+static void report_missed(struct buffer_set *set)
 {
+	struct buffer *any = NULL;
 	unsigned int cpu;
+	u64 missed;
 
-	cancel_delayed_work_sync(&set->switch_work);
-	for_each_buffer(set, buffer_flush_or_add_empty);
+	for_each_possible_cpu(cpu)
+		any = any ?: buffer_set_get(set, cpu);
 
 	for_each_possible_cpu(cpu) {
-		u64 missed =
-			local64_read(&per_cpu_ptr(set->slots, cpu)->missed);
-
-		if (missed)
-			pr_warn("CPU %u has no buffer, and missed %llu events\n",
-				cpu, missed);
+		missed = local64_xchg(&per_cpu_ptr(set->slots, cpu)->missed, 0);
+		if (!missed)
+			continue;
+		ring_count_discarded(any->ring, missed);
+		pr_warn("CPU %u has no buffer, and missed %llu events\n", cpu,
+			missed);
 	}
+}
+
+void buffer_set_stopped(struct buffer_set *set)
+{
+	cancel_delayed_work_sync(&set->switch_work);
+
+	/* A CPU that comes online takes its own count. */
+	cpus_read_lock();
+	report_missed(set);
+	cpus_read_unlock();
+
+	for_each_buffer(set, buffer_stopped);
 }
 
 struct buffer *buffer_set_find_unopened(struct buffer_set *set)
@@ -127,8 +143,8 @@ static int add_online_buffers(struct buffer_set *set)
 	int error;
 
 	/* One at a time first, so that the product cannot overflow. */
-	if (!region_is_affordable(size) ||
-	    !region_is_affordable(size * num_online_cpus())) {
+	if (!memory_is_affordable(size) ||
+	    !memory_is_affordable(size * num_online_cpus())) {
 		pr_notice_ratelimited(
 			"not enough memory for a buffer of %llu KiB on each of %u CPUs\n",
 			size >> 10, num_online_cpus());
@@ -143,8 +159,25 @@ static int add_online_buffers(struct buffer_set *set)
 	return 0;
 }
 
+/*
+ * For the CPUs that are present, and for as many again of those that could be
+ * plugged in: a virtual machine may have room for hundreds.
+ */
+static void add_spare_buffers(struct buffer_set *set)
+{
+	unsigned int nr_absent = 0, cpu;
+
+	for_each_possible_cpu(cpu) {
+		if (cpu_online(cpu) ||
+		    (!cpu_present(cpu) && ++nr_absent > num_present_cpus()))
+			continue;
+		if (add_buffer(set, cpu))
+			break;
+	}
+}
+
 int buffer_set_init(struct buffer_set *set, const struct ring_config *config,
-		    u32 switch_timer_us)
+		    u32 switch_timer_us, bool is_fixed)
 {
 	int error;
 
@@ -153,12 +186,15 @@ int buffer_set_init(struct buffer_set *set, const struct ring_config *config,
 		return -ENOMEM;
 
 	set->config = *config;
+	set->is_fixed = is_fixed;
 	set->switch_period = usecs_to_jiffies(switch_timer_us);
 	init_waitqueue_head(&set->arrivals);
 	INIT_DELAYED_WORK(&set->switch_work, switch_packets);
 
 	cpus_read_lock();
 	error = add_online_buffers(set);
+	if (!error && is_fixed)
+		add_spare_buffers(set);
 	if (!error) {
 		mutex_lock(&sets_lock);
 		list_add(&set->node, &sets);
@@ -188,7 +224,12 @@ static int prepare_cpu(unsigned int cpu)
 	struct buffer_set *set;
 
 	list_for_each_entry(set, &sets, node) {
-		if (!buffer_set_get(set, cpu) && add_buffer(set, cpu))
+		if (buffer_set_get(set, cpu))
+			continue;
+		if (set->is_fixed)
+			pr_warn("lttng-sessiond 2.16 cannot take a stream for CPU %u, whose events are only counted: create the session again\n",
+				cpu);
+		else if (add_buffer(set, cpu))
 			pr_warn("no memory for a buffer on CPU %u: its events are only counted\n",
 				cpu);
 	}

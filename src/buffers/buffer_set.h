@@ -2,6 +2,9 @@
 /*
  * A channel's buffers: one for each CPU that has been online in its time. A
  * buffer, once there, stays until the set is destroyed.
+ *
+ * A fixed set is for a reader that can take no stream later. It has buffers from
+ * the start for the CPUs that are likely to come online, and gains none.
  */
 #ifndef KTRAIL_BUFFER_SET_H
 #define KTRAIL_BUFFER_SET_H
@@ -15,7 +18,7 @@
  * struct buffer_slot - one CPU's place in a set
  * @ring: the buffer's, for writers; NULL while there is none
  * @buffer: the same, for everyone else
- * @missed: events that came while there was no memory for a buffer
+ * @missed: events that came while there was no buffer
  */
 struct buffer_slot {
 	struct ring *ring;
@@ -31,6 +34,7 @@ struct buffer_slot {
  * @arrivals: woken when a buffer is added
  * @switch_period: in jiffies; 0 for no switch timer
  * @switch_work: the switch timer
+ * @is_fixed: see above
  */
 struct buffer_set {
 	struct buffer_slot __percpu *slots;
@@ -39,6 +43,7 @@ struct buffer_set {
 	wait_queue_head_t arrivals;
 	unsigned long switch_period;
 	struct delayed_work switch_work;
+	bool is_fixed;
 };
 
 int buffer_sets_init(void);
@@ -46,7 +51,7 @@ void buffer_sets_exit(void);
 
 /* @config is valid. On failure, nothing is left to destroy. */
 int buffer_set_init(struct buffer_set *set, const struct ring_config *config,
-		    u32 switch_timer_us);
+		    u32 switch_timer_us, bool is_fixed);
 
 /* No writer is left, for this and for buffer_set_stopped(). */
 void buffer_set_destroy(struct buffer_set *set);

@@ -11,6 +11,7 @@
 
 #include "lib/ring/reader.h"
 #include "src/buffers/buffer.h"
+#include "src/catalogue.h"
 #include "src/compat/fs.h"
 #include "src/metadata/metadata.h"
 #include "src/metadata/stream.h"
@@ -27,8 +28,15 @@ struct stream {
 	/* No packet is held while its bytes are NULL. */
 	struct ring_packet held;
 	struct ring_span latched;
-	/* Where the end packet that the caller was given belongs, or 0. */
+	/* Where the next snapshot ends, or 0 for at the open packet. */
 	u64 end;
+	/* The last packet of that snapshot, or of the one being read. */
+	struct ring_tail tail;
+	bool has_tail;
+	bool holds_tail;
+	bool peeks;
+	/* The live timer asks for the time before it flushes. */
+	bool is_live_tick;
 };
 
 static void lock_stream_and_ring(struct stream *stream)
@@ -55,6 +63,12 @@ static int snapshot(struct stream *stream)
 	struct ring *ring = stream->buffer->ring;
 	int nothing = is_final(stream) ? -ENODATA : -EAGAIN;
 	bool is_empty;
+
+	/* A consumer that streams would wait for ever for the tail. */
+	if (stream->has_tail && (!stream->end || stream->buffer->is_streamed)) {
+		stream->has_tail = false;
+		stream->end = 0;
+	}
 
 	stream->latched = ring_sample(ring);
 	if (stream->end) {
@@ -85,6 +99,12 @@ static int get(struct stream *stream, const u64 *start)
 
 	if (stream->held.bytes)
 		return -EBUSY;
+	stream->holds_tail = start && stream->has_tail &&
+			     *start == stream->tail.start;
+	if (stream->holds_tail)
+		return ring_get_tail(ring, &stream->tail, &stream->held) ?
+			       0 :
+			       nothing;
 	if (start)
 		return ring_get(ring, *start, &stream->held) ? 0 : nothing;
 	return ring_get_oldest(ring, &stream->held) ? 0 : nothing;
@@ -94,7 +114,7 @@ static int put(struct stream *stream, bool consume)
 {
 	if (!stream->held.bytes)
 		return -EINVAL;
-	if (consume) {
+	if (consume && !stream->holds_tail) {
 		stream->buffer->reported = stream->held.bytes->events_discarded;
 		ring_consume(stream->buffer->ring, &stream->held);
 	}
@@ -108,6 +128,8 @@ static int clear(struct stream *stream)
 	if (stream->held.bytes)
 		return -EBUSY;
 	ring_clear(stream->buffer->ring);
+	stream->has_tail = false;
+	stream->end = 0;
 	return 0;
 }
 
@@ -239,6 +261,7 @@ static int flush_or_populate(struct stream *stream,
 		return -EFAULT;
 
 	lock_stream_and_ring(stream);
+	stream->has_tail = false;
 	stream->end = ring_make_end_packet(stream->buffer->ring, &header);
 	mutex_unlock(&stream->buffer->lock);
 	if (stream->end) {
@@ -258,6 +281,35 @@ static int flush_or_populate(struct stream *stream,
 	return error;
 }
 
+/* Before lttng-tools 2.14 this begins a snapshot, which then gets a tail. */
+static void flush_or_add_empty(struct stream *stream)
+{
+	struct ring *ring = stream->buffer->ring;
+	struct ring_tail *tail = &stream->tail;
+	bool has_tail = false;
+
+	lock_stream_and_ring(stream);
+	if (!stream->buffer->is_streamed)
+		has_tail = stream->peeks ? ring_note_open(ring, tail) :
+					   ring_note_end(ring, tail);
+	stream->has_tail = has_tail;
+	stream->end = has_tail ? ring_packet_end(ring, tail->start) : 0;
+	unlock_stream_and_ring(stream);
+
+	if (!has_tail)
+		buffer_flush_or_add_empty(stream->buffer);
+}
+
+/* A consumer that streams takes a snapshot only to rotate, or for a live tick. */
+static void wait_if_rotating(struct stream *stream)
+{
+	bool is_live_tick = READ_ONCE(stream->is_live_tick);
+
+	WRITE_ONCE(stream->is_live_tick, false);
+	if (READ_ONCE(stream->buffer->is_streamed) && !is_live_tick)
+		metadata_stream_catch_up(stream->metadata);
+}
+
 static long stream_ioctl(struct file *file, unsigned int request,
 			 unsigned long argument)
 {
@@ -269,15 +321,22 @@ static long stream_ioctl(struct file *file, unsigned int request,
 
 	switch (native) {
 	case KTRAIL_FLUSH:
+		sources_report_missed();
 		buffer_flush(stream->buffer);
-		metadata_stream_catch_up(stream->metadata);
 		return 0;
 	case KTRAIL_FLUSH_EMPTY:
-		buffer_flush_or_add_empty(stream->buffer);
-		metadata_stream_catch_up(stream->metadata);
+		sources_report_missed();
+		flush_or_add_empty(stream);
 		return 0;
 	case KTRAIL_FLUSH_OR_POPULATE:
+		sources_report_missed();
 		return flush_or_populate(stream, (void __user *)argument);
+	case KTRAIL_GET_CURRENT_TIMESTAMP:
+		WRITE_ONCE(stream->is_live_tick, true);
+		break;
+	case KTRAIL_SNAPSHOT:
+		wait_if_rotating(stream);
+		break;
 	case KTRAIL_GET_SUBBUF:
 		return get_at_position(stream, request,
 				       (const void __user *)argument);
@@ -366,7 +425,8 @@ static const struct file_operations stream_fops = {
 	.release = stream_release,
 };
 
-int data_stream_open(struct buffer *buffer, struct metadata *metadata)
+int data_stream_open(struct buffer *buffer, struct metadata *metadata,
+		     bool peeks)
 {
 	struct stream *stream;
 	int fd;
@@ -381,6 +441,7 @@ int data_stream_open(struct buffer *buffer, struct metadata *metadata)
 		return -ENOMEM;
 	}
 	mutex_init(&stream->lock);
+	stream->peeks = peeks;
 	kref_get(&buffer->kref);
 	stream->buffer = buffer;
 	kref_get(&metadata->kref);

@@ -3,10 +3,16 @@
 #ifndef KTRAIL_STREAM_H
 #define KTRAIL_STREAM_H
 
+#include <linux/types.h>
+
 struct buffer;
 struct metadata;
 
-/* Returns a descriptor or an error; -EBUSY if @buffer has a stream. */
-int data_stream_open(struct buffer *buffer, struct metadata *metadata);
+/*
+ * Returns a descriptor or an error; -EBUSY if @buffer has a stream. If it @peeks,
+ * a snapshot leaves the open packet open, and so uses up no room.
+ */
+int data_stream_open(struct buffer *buffer, struct metadata *metadata,
+		     bool peeks);
 
 #endif

@@ -32,36 +32,30 @@
 	llist_for_each_entry(hooked, current->rethooks.first, llist)
 #define hooked_return rethook_node
 #define hooked_frame(hooked) ((hooked)->frame)
+/* NULL unless it is a return probe's, as @known is: fprobes may hook returns too. */
+#define hooked_instance(hooked, known)                                   \
+	(READ_ONCE((hooked)->rethook->handler) ==                        \
+			 READ_ONCE((known)->node.rethook->handler) ?     \
+		 container_of(hooked, struct kretprobe_instance, node) : \
+		 NULL)
 #elif defined(KTRAIL_HAVE_KRETPROBE_INSTANCES)
 #define for_each_hooked_return(hooked) \
 	llist_for_each_entry(hooked, current->kretprobe_instances.first, llist)
 #define hooked_return kretprobe_instance
 #define hooked_frame(hooked) ((unsigned long)(hooked)->fp)
+#define hooked_instance(hooked, known) (hooked)
 #endif
 
-/*
- * For a return probe's entry handler, which the kernel does not tell. Another
- * probe on the function, or on one that jumped to it, has already swapped the
- * return address for a trampoline's; the outermost of those kept the real one.
- */
-static inline unsigned long caller_at_entry(struct pt_regs *regs)
-{
-	unsigned long caller = entry_return_address(regs);
-#ifdef hooked_return
-	struct hooked_return *hooked;
-
-	for_each_hooked_return(hooked) {
-		if (hooked_frame(hooked) != entry_frame(regs))
-			break;
-		caller = (unsigned long)hooked->ret_addr;
-	}
+/* Does each possible CPU get a list that could hold all of a probe's instances? */
+#ifdef KTRAIL_HAVE_OBJPOOL
+#define KRETPROBE_LISTS_PER_CPU true
+#else
+#define KRETPROBE_LISTS_PER_CPU false
 #endif
-	return caller;
-}
 
-/* For the return handler, by when the kernel has looked past any trampoline. */
+/* For the return handler, by when the kernel has looked past its own trampolines. */
 static inline unsigned long
-caller_at_return(struct kretprobe_instance *instance, struct pt_regs *regs)
+return_address_of(struct kretprobe_instance *instance, struct pt_regs *regs)
 {
 #if defined(CONFIG_KRETPROBE_ON_RETHOOK)
 	return instruction_pointer(regs);

@@ -4,6 +4,7 @@
 
 #include <linux/ptrace.h>
 #include <linux/sched.h>
+#include <linux/tracepoint.h>
 
 #include "generated/features.h"
 
@@ -13,6 +14,31 @@
 #else
 #define TRACEPOINT_PREEMPT_LEVELS 1
 #endif
+
+/*
+ * Waits for the running probes of all tracepoints but those of system calls,
+ * where another tracer's may sleep in a page fault for as long as a user likes.
+ */
+static inline void wait_for_atomic_probes(void)
+{
+#if defined(KTRAIL_HAVE_PREEMPTIBLE_TRACEPOINTS)
+	synchronize_srcu(&tracepoint_srcu);
+#elif defined(KTRAIL_HAVE_FAULTABLE_TRACEPOINTS)
+	synchronize_rcu();
+#else
+	tracepoint_synchronize_unregister();
+#endif
+}
+
+/* At once, or lazily: at the next tick or return to user space. */
+static inline bool current_needs_reschedule(void)
+{
+#ifdef TIF_NEED_RESCHED_LAZY
+	if (test_thread_flag(TIF_NEED_RESCHED_LAZY))
+		return true;
+#endif
+	return test_tsk_need_resched(current);
+}
 
 static inline bool current_is_migratable(void)
 {

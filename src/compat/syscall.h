@@ -6,11 +6,11 @@
 
 #include "generated/features.h"
 
-/* May a probe on sys_enter or sys_exit sleep, and so take a page fault? */
+/* Does a probe on sys_enter or sys_exit run with preemption on? */
 #ifdef KTRAIL_HAVE_FAULTABLE_TRACEPOINTS
-#define SYSCALL_PROBES_MAY_FAULT true
+#define SYSCALL_PROBES_ARE_PREEMPTIBLE true
 #else
-#define SYSCALL_PROBES_MAY_FAULT false
+#define SYSCALL_PROBES_ARE_PREEMPTIBLE false
 #endif
 
 #ifndef __uninitialized

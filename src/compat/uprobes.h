@@ -16,6 +16,15 @@
 	struct uprobe_consumer *consumer, struct pt_regs *regs
 #endif
 
+#ifdef KTRAIL_HAVE_UPROBE_FILTER_CONTEXT
+#define UPROBE_FILTER_ARGUMENTS(consumer, mm)                             \
+	struct uprobe_consumer *consumer, enum uprobe_filter_ctx context, \
+		struct mm_struct *mm
+#else
+#define UPROBE_FILTER_ARGUMENTS(consumer, mm) \
+	struct uprobe_consumer *consumer, struct mm_struct *mm
+#endif
+
 /* A handler at an offset of a file. */
 struct uprobe_hook {
 	struct uprobe_consumer consumer;

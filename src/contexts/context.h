@@ -34,7 +34,7 @@ struct hit_site {
  * @procname_at: the same
  * @steps: one for each context
  *
- * A zeroed set is empty. It changes under ktrail_lock, before any hit sees it.
+ * A zeroed set is empty. It changes only before its session's first start.
  */
 struct context_set {
 	struct ctf_type type;

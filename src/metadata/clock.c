@@ -9,6 +9,7 @@
 #include <linux/rcupdate.h>
 
 #include <ktrail/clock.h>
+#include <ktrail/wall_clock.h>
 
 #include "lib/ctf/check.h"
 #include "src/host.h"
@@ -95,7 +96,7 @@ static const u8 *unless_null(const uuid_t *uuid)
 	return uuid_is_null(uuid) ? NULL : uuid->b;
 }
 
-struct ctf_clock clock_describe(void)
+struct ctf_clock clock_describe(s64 asleep)
 {
 	struct ctf_clock clock = { .name = clock_name() };
 
@@ -103,7 +104,7 @@ struct ctf_clock clock_describe(void)
 		clock.description = "Monotonic Clock";
 		clock.uuid = unless_null(&ktrail_boot_id);
 		clock.frequency = NSEC_PER_SEC;
-		clock.offset = ktime_to_ns(ktime_mono_to_real(0));
+		clock.offset = ktrail_wall_offset() - asleep;
 		return clock;
 	}
 

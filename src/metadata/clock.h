@@ -12,7 +12,10 @@ void clock_release(void);
 /* These two are for a holder, and their texts last as long as the hold. */
 const char *clock_name(void);
 
-/* With the offset as of now. */
-struct ctf_clock clock_describe(void);
+/*
+ * With the offset as of now. The kernel's clock stands still in a suspend, so its
+ * offset grows by each: @asleep nanoseconds of that are left out.
+ */
+struct ctf_clock clock_describe(s64 asleep);
 
 #endif

@@ -7,9 +7,11 @@
 #include <linux/vmalloc.h>
 
 #include <ktrail/version.h>
+#include <ktrail/wall_clock.h>
 
 #include "src/identity.h"
 #include "src/metadata/clock.h"
+#include "src/metadata/keeper.h"
 
 struct metadata *metadata_create(const uuid_t *trace_uuid)
 {
@@ -23,7 +25,9 @@ struct metadata *metadata_create(const uuid_t *trace_uuid)
 	init_waitqueue_head(&metadata->readers);
 	metadata->language = &ctf_tsdl;
 	text_init(&metadata->text, trace_uuid, 0);
+	metadata->asleep_at_stop = -1;
 	clock_hold();
+	keeper_add(metadata);
 	return metadata;
 }
 
@@ -31,6 +35,7 @@ static void free_metadata(struct kref *kref)
 {
 	struct metadata *metadata = container_of(kref, struct metadata, kref);
 
+	keeper_remove(metadata);
 	clock_release();
 	vfree(metadata->spare_window);
 	text_free(&metadata->text);
@@ -76,18 +81,39 @@ int metadata_set_format(struct metadata *metadata,
 	return error;
 }
 
-static void write_preamble(struct text *text,
-			   const struct ctf_language *language,
-			   const struct trace_title *title)
+void metadata_set_running(struct metadata *metadata, bool is_running)
 {
+	bool was_stopped;
+
+	mutex_lock(&metadata->lock);
+	was_stopped = metadata->asleep_at_stop >= 0;
+	metadata->asleep_at_stop = is_running ? -1 : ktrail_time_asleep();
+	mutex_unlock(&metadata->lock);
+
+	/* The machine may have slept since the stop. */
+	if (was_stopped)
+		metadata_refresh_dump(metadata);
+}
+
+/* A sleep after the stop makes no event later than it was. */
+static struct ctf_clock describe_clock(const struct metadata *metadata)
+{
+	s64 at_stop = metadata->asleep_at_stop;
+
+	return clock_describe(at_stop < 0 ? 0 : ktrail_time_asleep() - at_stop);
+}
+
+static void write_preamble(struct ctf_output *output, void *data)
+{
+	const struct metadata *metadata = data;
+	const struct trace_title *title = &metadata->title;
 	const char *product_uuid = dmi_get_system_info(DMI_PRODUCT_UUID);
-	char hostname[__NEW_UTS_LEN + 1];
 	const struct ctf_env_entry env[] = {
-		{ "hostname", hostname },
+		{ "hostname", metadata->hostname },
 		{ "domain", "kernel" },
-		{ "sysname", utsname()->sysname },
-		{ "kernel_release", utsname()->release },
-		{ "kernel_version", utsname()->version },
+		{ "sysname", init_utsname()->sysname },
+		{ "kernel_release", init_utsname()->release },
+		{ "kernel_version", init_utsname()->version },
 		{ "tracer_name", TRACER_NAME },
 		{ "tracer_major", .number = TRACER_MAJOR },
 		{ "tracer_minor", .number = TRACER_MINOR },
@@ -101,15 +127,33 @@ static void write_preamble(struct text *text,
 		{ "product_uuid", product_uuid },
 	};
 	const struct ctf_trace trace = {
-		.uuid = text->trace_uuid.b,
-		.clock = clock_describe(),
+		.uuid = metadata->text.trace_uuid.b,
+		.clock = describe_clock(metadata),
 		.env = env,
 		.nr_env = ARRAY_SIZE(env) - !product_uuid,
 	};
 
-	/* The name's lock is not exported, so work on a copy that stays put. */
-	strscpy(hostname, utsname()->nodename, sizeof(hostname));
-	language->trace(&text->output, &trace);
+	metadata->language->trace(output, &trace);
+}
+
+/* The name's lock is not exported, so the preamble needs a copy that stays put. */
+static void copy_hostname(struct metadata *metadata,
+			  const struct new_utsname *names)
+{
+	strscpy(metadata->hostname, names->nodename,
+		sizeof(metadata->hostname));
+	metadata->is_of_host = names == &init_uts_ns.name;
+}
+
+void metadata_refresh_dump(struct metadata *metadata)
+{
+	mutex_lock(&metadata->lock);
+	if (metadata->is_of_host)
+		copy_hostname(metadata, &init_uts_ns.name);
+	if (metadata->preamble_size)
+		text_override(&metadata->text, metadata->preamble_size,
+			      write_preamble, metadata);
+	mutex_unlock(&metadata->lock);
 }
 
 int metadata_declare_trace(struct metadata *metadata,
@@ -123,7 +167,10 @@ int metadata_declare_trace(struct metadata *metadata,
 	mutex_lock(&metadata->lock);
 	text_init(&text, &current_text->trace_uuid,
 		  current_text->generation + !!metadata->preamble_size);
-	write_preamble(&text, metadata->language, title);
+	text.is_replacement = metadata->preamble_size;
+	metadata->title = *title;
+	copy_hostname(metadata, utsname());
+	write_preamble(&text.output, metadata);
 	preamble_size = text.draft_size;
 	text_append(&text, current_text, metadata->preamble_size);
 

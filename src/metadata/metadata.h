@@ -8,6 +8,7 @@
 
 #include <linux/kref.h>
 #include <linux/mutex.h>
+#include <linux/utsname.h>
 #include <linux/uuid.h>
 #include <linux/wait.h>
 
@@ -18,6 +19,12 @@
 
 struct metadata_stream;
 
+/* What the session daemon calls a trace. */
+struct trace_title {
+	char name[KTRAIL_ABI_NAME_SIZE];
+	char creation_time[KTRAIL_ABI_TIME_SIZE];
+};
+
 /**
  * struct metadata - the text and the way to its readers
  * @kref: held by the session and by each stream, which thus hold the clock
@@ -27,8 +34,14 @@ struct metadata_stream;
  * @preamble_size: 0 until the session first starts
  * @readers: woken when there is more to read, and at the end
  * @changed_at: in jiffies, when a stream last got something to do or did it
- * @follower: the stream on which a consumer waits for text, if any
+ * @follower: the first of the streams that are open, if any
  * @spare_window: left by a closed stream, or NULL. Exchanged without the lock
+ * @title: in the preamble
+ * @hostname: likewise
+ * @is_of_host: that is the machine's own name, not a container's
+ * @asleep_at_stop: how long the machine had been suspended, in all, when the
+ *	session stopped. Negative while it runs
+ * @keeper_node: see keeper.h, whose lock covers it
  * @is_final: the session is gone
  */
 struct metadata {
@@ -41,18 +54,25 @@ struct metadata {
 	unsigned long changed_at;
 	struct metadata_stream *follower;
 	void *spare_window;
+	struct trace_title title;
+	char hostname[__NEW_UTS_LEN + 1];
+	bool is_of_host;
+	s64 asleep_at_stop;
+	struct list_head keeper_node;
 	bool is_final;
-};
-
-/* What the session daemon calls a trace. */
-struct trace_title {
-	char name[KTRAIL_ABI_NAME_SIZE];
-	char creation_time[KTRAIL_ABI_TIME_SIZE];
 };
 
 struct metadata *metadata_create(const uuid_t *trace_uuid);
 void metadata_put(struct metadata *metadata);
 void metadata_finalize(struct metadata *metadata);
+
+void metadata_set_running(struct metadata *metadata, bool is_running);
+
+/*
+ * Gives a crash dump the date and the host name as they are now. Streams keep
+ * those of the start, by which readers line them up with lttng-ust's.
+ */
+void metadata_refresh_dump(struct metadata *metadata);
 
 /* -EINVAL for an unknown format, -EBUSY once there is text. */
 int metadata_set_format(struct metadata *metadata,

@@ -13,7 +13,7 @@
 #include "src/request.h"
 
 #define WINDOW_SIZE SZ_256K
-#define CATCH_UP_PATIENCE (2 * HZ)
+#define CATCH_UP_PATIENCE (120 * HZ)
 #define METADATA_MAGIC 0x75D11D57
 
 /**
@@ -25,6 +25,8 @@
  * @held_size: the bytes of text in the held packet, or 0
  * @held_generation: of that text
  * @held_is_stale: the cursor was rewound, so a put must not move it
+ * @was_polled: its reader has begun to wait for text
+ * @opener: the process that opened it, and that may have passed it on
  */
 struct metadata_stream {
 	struct metadata *metadata;
@@ -34,6 +36,8 @@ struct metadata_stream {
 	size_t held_size;
 	u32 held_generation;
 	bool held_is_stale;
+	bool was_polled;
+	pid_t opener;
 };
 
 static void rewind_stream(struct metadata_stream *stream)
@@ -55,28 +59,42 @@ static size_t pending(const struct metadata_stream *stream)
 	return stream->metadata->text.size - stream->cursor;
 }
 
-static bool follower_is_catching_up(struct metadata *metadata)
+/* Returns 0 if there is nothing to wait for, -EAGAIN to wait, else -ETIME. */
+static int follower_state(struct metadata *metadata)
 {
-	const struct metadata_stream *stream;
-	bool is_catching_up;
+	const struct metadata_stream *stream = metadata->follower;
 
-	mutex_lock(&metadata->lock);
-	stream = metadata->follower;
-	is_catching_up =
-		stream &&
-		(stream->generation != metadata->text.generation ||
-		 pending(stream)) &&
-		time_in_range(jiffies, metadata->changed_at,
-			      metadata->changed_at + CATCH_UP_PATIENCE);
-	mutex_unlock(&metadata->lock);
-	return is_catching_up;
+	lockdep_assert_held(&metadata->lock);
+	/* A program that opens its own streams may be reading them in turn. */
+	if (!stream || stream->opener == task_tgid_nr(current) ||
+	    (stream->generation == metadata->text.generation &&
+	     !pending(stream)))
+		return 0;
+
+	/* The consumer stays in the queue, by epoll, until it gives up. */
+	if (stream->was_polled && !wq_has_sleeper(&metadata->readers))
+		return -ETIME;
+	return time_in_range(jiffies, metadata->changed_at,
+			     metadata->changed_at + CATCH_UP_PATIENCE) ?
+		       -EAGAIN :
+		       -ETIME;
 }
 
 void metadata_stream_catch_up(struct metadata *metadata)
 {
-	while (follower_is_catching_up(metadata) &&
-	       !fatal_signal_pending(current))
+	int state;
+
+	for (;;) {
+		mutex_lock(&metadata->lock);
+		state = follower_state(metadata);
+		mutex_unlock(&metadata->lock);
+		if (state != -EAGAIN || fatal_signal_pending(current))
+			break;
 		schedule_timeout_killable(1);
+	}
+	if (state == -ETIME)
+		pr_warn_ratelimited(
+			"the consumer has stopped writing a session's metadata, so the chunk that ends now lacks some: copy the next chunk's file over it\n");
 }
 
 static size_t held_packet_size(const struct metadata_stream *stream)
@@ -215,7 +233,7 @@ static __poll_t metadata_stream_poll(struct file *file, poll_table *table)
 	poll_wait(file, &stream->metadata->readers, table);
 
 	lock_stream(stream);
-	stream->metadata->follower = stream;
+	stream->was_polled = true;
 	if (pending(stream))
 		events |= EPOLLIN;
 	if (stream->metadata->is_final)
@@ -279,7 +297,13 @@ int metadata_stream_open(struct metadata *metadata)
 
 	kref_get(&metadata->kref);
 	stream->metadata = metadata;
+	stream->opener = task_tgid_nr(current);
 	stream->window = take_window(metadata);
+
+	mutex_lock(&metadata->lock);
+	metadata->follower = metadata->follower ?: stream;
+	mutex_unlock(&metadata->lock);
+
 	if (stream->window)
 		fd = request_new_fd("[ktrail metadata stream]",
 				    &metadata_stream_fops, stream);

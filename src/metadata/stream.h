@@ -9,10 +9,11 @@ struct metadata;
 int metadata_stream_open(struct metadata *metadata);
 
 /*
- * Waits until the consumer has read all the metadata, unless it has stalled.
+ * Waits until the consumer has read all the metadata. If that makes no progress
+ * for two minutes, or has given the stream up, it logs so and returns.
  *
  * A rotation ends the old chunk's metadata wherever the consumer has got to, and
- * keeps the consumer from reading while it does. But it flushes the data streams
+ * keeps the consumer from reading while it does. But it rotates the data streams
  * first, so they wait here.
  */
 void metadata_stream_catch_up(struct metadata *metadata);

@@ -8,8 +8,12 @@
 
 #define CHUNK_SIZE PAGE_ALIGN(SZ_64K)
 
-/* The committed size comes first, for crash recovery. */
-#define TEXT_START sizeof(u64)
+#define TEXT_START sizeof(struct ktrail_dump_text)
+
+static struct ktrail_dump_text *header_of(const struct text *text)
+{
+	return text->chunks[0].base;
+}
 
 /* Returns the byte at @offset, and cuts @size to what its chunk holds. */
 static char *locate(const struct text *text, size_t offset, size_t *size)
@@ -36,8 +40,8 @@ static int add_chunk(struct text *text)
 		return -ENOMEM;
 	text->chunks = chunks;
 
-	error = region_alloc(&chunks[text->nr_chunks], CHUNK_SIZE,
-			     NUMA_NO_NODE);
+	error = region_alloc(&chunks[text->nr_chunks], CHUNK_SIZE, NUMA_NO_NODE,
+			     !text->is_replacement);
 	if (error)
 		return error;
 
@@ -116,8 +120,46 @@ int text_commit(struct text *text)
 	text->size = text->draft_size;
 	/* The text before its size, for whoever reads a crash dump. */
 	smp_wmb();
-	WRITE_ONCE(*(u64 *)text->chunks[0].base, text->size);
+	WRITE_ONCE(header_of(text)->size, text->size);
+	text->is_replacement = false;
 	return 0;
+}
+
+/* A stand-in for the preamble. What does not fit is only counted. */
+struct override {
+	struct ctf_output output;
+	char *bytes;
+	size_t size;
+};
+
+static void write_override(struct ctf_output *output, const char *bytes,
+			   size_t size)
+{
+	struct override *to = container_of(output, struct override, output);
+
+	if (to->size + size < KTRAIL_DUMP_PREAMBLE_SIZE)
+		memcpy(to->bytes + to->size, bytes, size);
+	to->size += size;
+}
+
+void text_override(struct text *text, size_t size,
+		   void (*write)(struct ctf_output *output, void *data),
+		   void *data)
+{
+	struct ktrail_dump_text *header = header_of(text);
+	u32 unused = header->fresh == 1 ? 2 : 1;
+	struct override to = { { write_override },
+			       header->preambles[unused - 1] };
+
+	write(&to.output, data);
+	/* Each name in it has a limit. */
+	if (WARN_ON_ONCE(to.size >= KTRAIL_DUMP_PREAMBLE_SIZE))
+		return;
+	to.bytes[to.size] = '\0';
+	header->preamble_size = size;
+	/* The text before the number, for whoever reads a crash dump. */
+	smp_wmb();
+	WRITE_ONCE(header->fresh, unused);
 }
 
 void text_read(const struct text *text, size_t offset, void *to, size_t size)

@@ -21,6 +21,7 @@
  * @size: the committed bytes
  * @draft_size: those, and the draft
  * @error: why the draft is incomplete, or 0
+ * @is_replacement: another text goes once this is whole, so it may use the reserve
  */
 struct text {
 	struct ctf_output output;
@@ -31,6 +32,7 @@ struct text {
 	size_t size;
 	size_t draft_size;
 	int error;
+	bool is_replacement;
 };
 
 void text_init(struct text *text, const uuid_t *trace_uuid, u32 generation);
@@ -42,6 +44,14 @@ void text_append(struct text *text, const struct text *source, size_t offset);
 
 /* Keeps the draft or, if it is incomplete, drops it and returns the error. */
 int text_commit(struct text *text);
+
+/*
+ * Gives a crash dump, and nobody else, another text for the first @size of the
+ * committed bytes. @write puts it out.
+ */
+void text_override(struct text *text, size_t size,
+		   void (*write)(struct ctf_output *output, void *data),
+		   void *data);
 
 /* The range lies within the committed bytes. */
 void text_read(const struct text *text, size_t offset, void *to, size_t size);

@@ -4,11 +4,15 @@
 #include <linux/rculist.h>
 #include <linux/slab.h>
 
+#include <ktrail/dynamic.h>
+
 #include "src/catalogue.h"
-#include "src/region.h"
+#include "src/daemon.h"
+#include "src/memory.h"
+#include "src/record.h"
 #include "src/rules/rule.h"
 
-/* Notifiers, and the targets of sessions that run or are being started. */
+/* Notifiers, and the targets of sessions that have ever been started. */
 static LIST_HEAD(routed_targets);
 
 static struct sink *get_sink(struct target *target, struct ktrail_event *event)
@@ -87,6 +91,7 @@ static void unlink_sink(struct sink *sink)
 	struct ktrail_event *event = sink->event;
 
 	hlist_del_init_rcu(&sink->node);
+	record_wait_for_missed();
 	sink->unlinked_at = get_state_synchronize_rcu();
 	sink->was_linked = true;
 	update_room(event, SIZE_MAX);
@@ -143,6 +148,7 @@ static void unbind(struct binding *binding)
 	settle_missed(sink->event);
 	list_del(&binding->rule_node);
 	hlist_del_rcu(&binding->node);
+	record_wait_for_missed();
 	call_rcu(&binding->rcu, free_binding);
 
 	update_way(sink);
@@ -165,6 +171,7 @@ static int bind(struct rule *rule, struct ktrail_event *event,
 		return -ENOMEM;
 	}
 	binding->filter = filter;
+	binding->names_text = filter_names_text(filter);
 	binding->rule = rule;
 	binding->sink = get_sink(target, event);
 
@@ -177,11 +184,7 @@ static int bind(struct rule *rule, struct ktrail_event *event,
 	}
 
 	insert_binding(binding);
-	if (hlist_unhashed(&binding->sink->node))
-		error = link_sink(binding->sink);
-	if (error)
-		unbind(binding);
-	return error;
+	return 0;
 }
 
 static void report_missing(const struct ktrail_event *event, int error)
@@ -190,27 +193,60 @@ static void report_missing(const struct ktrail_event *event, int error)
 		(int)strlen(event->name), event->name, error);
 }
 
-/* Applies @rule to an event that it matches. Fails only for lack of memory. */
-static int follow_event(struct rule *rule, struct ktrail_event *event)
+/* For an event that @rule matches. Logs a failure. */
+static int bind_rule_to_event(struct rule *rule, struct ktrail_event *event)
 {
 	struct filter *filter;
 	int error = rule_bind_filter(rule, event, &filter);
 
 	/* Under a wildcard, it is usual for most events to lack a field. */
+	if (error && error != -ENOMEM)
+		return 0;
+
+	/* Such a rule of a map or a trigger has acted on the first reading. */
+	if (!error && event->is_second_reading && rule->target->ops->take &&
+	    !filter_names_text(filter)) {
+		filter_free(filter);
+		return 0;
+	}
+
+	error = error ?: bind(rule, event, filter);
+	/* A full map has said so. */
+	if (error == -ENOSPC)
+		return 0;
 	if (error)
-		return error == -ENOMEM ? error : 0;
-
-	error = bind(rule, event, filter);
-	if (error == -ENOMEM)
-		return error;
-
-	/* One event that the kernel refuses must not take "*" down with it. */
-	if (error && error != -ENOSPC)
 		report_missing(event, error);
-	return 0;
+	return error;
 }
 
-static void withdraw_rule(struct rule *rule)
+/* NULL if there is none. */
+static struct binding *find_binding(const struct rule *rule,
+				    const struct ktrail_event *event)
+{
+	struct sink *sink = xa_load(&rule->target->sinks, event->serial);
+	struct binding *binding = NULL;
+
+	if (sink) {
+		hlist_for_each_entry(binding, &sink->bindings, node) {
+			if (binding->rule == rule)
+				break;
+		}
+	}
+	return binding;
+}
+
+/* Logs a failure. */
+static int link_binding(struct binding *binding)
+{
+	struct sink *sink = binding->sink;
+	int error = hlist_unhashed(&sink->node) ? link_sink(sink) : 0;
+
+	if (error)
+		report_missing(sink->event, error);
+	return error;
+}
+
+static void unbind_rule(struct rule *rule)
 {
 	struct binding *binding, *next;
 
@@ -218,92 +254,222 @@ static void withdraw_rule(struct rule *rule)
 		unbind(binding);
 		cond_resched();
 	}
+	rule->was_in_force = false;
 }
 
 static bool is_in_force(const struct rule *rule)
 {
 	return rule->is_enabled && rule->target->is_enabled &&
-	       !list_empty(&rule->target->routed_node);
+	       rule->target->is_started;
 }
 
-/* Follows a change of is_in_force(), or of something that leaves it false. */
-static int follow_rule(struct rule *rule)
+static int bind_matches(struct rule *rule)
 {
 	struct ktrail_event *event = NULL;
-	int error;
+	int error = 0;
 
-	lockdep_assert_held(&ktrail_lock);
-	if (!is_in_force(rule)) {
-		withdraw_rule(rule);
-		return 0;
-	}
-
-	while ((event = rule_next_match(rule, event))) {
-		error = follow_event(rule, event);
-		if (error)
-			return error;
+	while (!error && (event = rule_next_match(rule, event))) {
+		if (!rule->was_in_force)
+			error = bind_rule_to_event(rule, event);
+		else if (!find_binding(rule, event))
+			bind_rule_to_event(rule, event);
 		cond_resched();
 	}
-	rule_report_if_idle(rule);
-	return 0;
+	return error;
 }
 
-static int follow_rules(struct target *target)
+/* One event that the kernel refuses must not take "*" down with it. */
+static int link_bindings(struct rule *rule)
+{
+	struct binding *binding;
+	bool has_event = false;
+	int error = 0;
+
+	list_for_each_entry(binding, &rule->bindings, rule_node) {
+		error = link_binding(binding);
+		if (error == -ENOMEM && !rule->was_in_force)
+			return error;
+		has_event |= !error;
+		cond_resched();
+	}
+	return has_event || rule->was_in_force ? 0 : error;
+}
+
+/*
+ * Follows a change of is_in_force(). A rule that was in force before a stop
+ * cannot fail: "lttng clear" takes the start that follows for granted.
+ */
+static int sync_rule(struct rule *rule)
+{
+	int error = 0;
+
+	lockdep_assert_held(rule->target->setup_lock);
+	lockdep_assert_held(&ktrail_lock);
+	if (is_in_force(rule))
+		error = bind_matches(rule) ?: link_bindings(rule);
+
+	if (error || !rule->is_enabled || !rule->target->is_enabled) {
+		unbind_rule(rule);
+	} else if (is_in_force(rule)) {
+		rule->was_in_force = true;
+		rule_report_silence(rule);
+	}
+	return error;
+}
+
+/* If it @forgives, a rule fails the others only for lack of memory. */
+static int for_each_rule(struct target *target, int (*apply)(struct rule *rule),
+			 bool forgives)
 {
 	struct rule *rule;
 	int error;
 
 	list_for_each_entry(rule, &target->rules, node) {
-		error = follow_rule(rule);
-		if (error)
+		error = apply(rule);
+		if (error && (error == -ENOMEM || !forgives))
 			return error;
 	}
 	return 0;
 }
 
-int route_start(struct target *target)
+/* The probe logs why it fails. */
+static int prepare_rule(struct rule *rule)
 {
-	list_add_tail(&target->routed_node, &routed_targets);
-	return follow_rules(target);
+	struct ktrail_probe *probe = rule->probe;
+	int error;
+
+	lockdep_assert_held(rule->target->setup_lock);
+	if (!probe || !probe->prepare || rule->is_prepared)
+		return 0;
+	error = probe->prepare(probe);
+	rule->is_prepared = !error;
+	return rule->was_in_force ? 0 : error;
 }
 
-void route_nothing(struct target *target)
+static void release_unless_in_force(struct rule *rule)
 {
-	list_del_init(&target->routed_node);
-	follow_rules(target);
+	lockdep_assert_held(rule->target->setup_lock);
+	if (rule->is_prepared && !is_in_force(rule)) {
+		rule->probe->release(rule->probe);
+		rule->is_prepared = false;
+	}
+}
+
+static int prepare_if_enabled(struct rule *rule)
+{
+	return rule->is_enabled ? prepare_rule(rule) : 0;
+}
+
+int route_prepare(struct target *target)
+{
+	if (!target->is_enabled)
+		return 0;
+	return for_each_rule(target, prepare_if_enabled, daemon_is_fragile());
+}
+
+void route_release(struct target *target)
+{
+	struct rule *rule;
+
+	list_for_each_entry(rule, &target->rules, node)
+		release_unless_in_force(rule);
+}
+
+int route_start(struct target *target)
+{
+	list_move_tail(&target->routed_node, &routed_targets);
+	target->is_started = true;
+	return for_each_rule(target, sync_rule, daemon_is_fragile());
+}
+
+void route_stop(struct target *target)
+{
+	unsigned long serial;
+	struct sink *sink;
+
+	lockdep_assert_held(&ktrail_lock);
+	target->is_started = false;
+	xa_for_each(&target->sinks, serial, sink) {
+		if (!hlist_unhashed(&sink->node)) {
+			settle_missed(sink->event);
+			unlink_sink(sink);
+		}
+		cond_resched();
+	}
+}
+
+static int switch_target(struct target *target, bool enable)
+{
+	int error = 0;
+
+	if (enable && target->is_started)
+		error = for_each_rule(target, prepare_if_enabled, false);
+	if (error)
+		return error;
+
+	mutex_lock(&ktrail_lock);
+	target->is_enabled = enable;
+	error = for_each_rule(target, sync_rule, false);
+	if (error) {
+		target->is_enabled = false;
+		for_each_rule(target, sync_rule, false);
+	}
+	mutex_unlock(&ktrail_lock);
+	return error;
 }
 
 int route_set_enabled(struct target *target, bool enable)
 {
 	int error = 0;
 
+	mutex_lock(target->setup_lock);
+	if (target->is_enabled != enable)
+		error = switch_target(target, enable);
+	route_release(target);
+	mutex_unlock(target->setup_lock);
+	return error;
+}
+
+static int switch_rule(struct rule *rule, bool enable)
+{
+	struct target *target = rule->target;
+	int error = 0;
+
+	if (enable && target->is_enabled && target->is_started)
+		error = prepare_rule(rule);
+	if (error)
+		return error;
+
 	mutex_lock(&ktrail_lock);
-	if (target->is_enabled != enable) {
-		target->is_enabled = enable;
-		error = follow_rules(target);
-	}
-	if (error) {
-		target->is_enabled = false;
-		follow_rules(target);
-	}
+	rule->is_enabled = enable;
+	error = sync_rule(rule);
+	if (error)
+		rule->is_enabled = false;
 	mutex_unlock(&ktrail_lock);
 	return error;
 }
 
 int route_enable_rule(struct rule *rule, bool enable)
 {
-	int error;
+	int error = 0;
 
-	if (rule->is_enabled == enable)
-		return 0;
-	rule->is_enabled = enable;
-
-	error = follow_rule(rule);
-	if (error) {
-		rule->is_enabled = false;
-		withdraw_rule(rule);
-	}
+	mutex_lock(rule->target->setup_lock);
+	rule->was_enabled |= enable;
+	if (rule->is_enabled != enable)
+		error = switch_rule(rule, enable);
+	release_unless_in_force(rule);
+	mutex_unlock(rule->target->setup_lock);
 	return error;
+}
+
+static void add_to_rule(struct rule *rule, struct ktrail_event *event)
+{
+	struct binding *binding;
+
+	bind_rule_to_event(rule, event);
+	binding = find_binding(rule, event);
+	if (binding)
+		link_binding(binding);
 }
 
 void route_event_added(struct ktrail_event *event)
@@ -316,23 +482,26 @@ void route_event_added(struct ktrail_event *event)
 	/* A probe may see its first sink before that sink's room: never 0. */
 	update_room(event, SIZE_MAX);
 
+	/* A stopped session's metadata must not grow, so its start catches up. */
 	list_for_each_entry(target, &routed_targets, routed_node) {
 		list_for_each_entry(rule, &target->rules, node) {
-			if (is_in_force(rule) && rule_matches(rule, event) &&
-			    follow_event(rule, event))
-				report_missing(event, -ENOMEM);
+			if (is_in_force(rule) && rule_matches(rule, event))
+				add_to_rule(rule, event);
 		}
 	}
 }
 
 void route_event_withdrawn(struct ktrail_event *event)
 {
-	lockdep_assert_held(&ktrail_lock);
-	while (!hlist_empty(&event->sinks)) {
-		struct sink *sink =
-			hlist_entry(event->sinks.first, struct sink, node);
+	struct target *target;
 
-		unbind(hlist_entry(sink->bindings.first, struct binding, node));
+	lockdep_assert_held(&ktrail_lock);
+	list_for_each_entry(target, &routed_targets, routed_node) {
+		struct sink *sink = xa_load(&target->sinks, event->serial);
+
+		while (sink && !hlist_empty(&sink->bindings))
+			unbind(hlist_entry(sink->bindings.first, struct binding,
+					   node));
 	}
 }
 
@@ -340,6 +509,10 @@ void route_free_sinks(struct target *target)
 {
 	unsigned long serial;
 	struct sink *sink;
+
+	mutex_lock(&ktrail_lock);
+	list_del(&target->routed_node);
+	mutex_unlock(&ktrail_lock);
 
 	xa_for_each(&target->sinks, serial, sink)
 		kfree_rcu(sink, rcu);

@@ -7,7 +7,7 @@
 
 #include "lib/glob.h"
 #include "src/catalogue.h"
-#include "src/region.h"
+#include "src/memory.h"
 #include "src/rules/routing.h"
 
 bool pattern_matches(const char *pattern, const struct ktrail_event *event)
@@ -71,7 +71,7 @@ int rule_bind_filter(struct rule *rule, const struct ktrail_event *event,
 }
 
 /* It is usually a typo, of which lttng-tools says nothing. */
-void rule_report_if_idle(struct rule *rule)
+static void report_if_idle(struct rule *rule)
 {
 	const char *name = rule->fault.name ?: "the expression";
 	int length = strlen(rule->pattern);
@@ -93,15 +93,75 @@ void rule_report_if_idle(struct rule *rule)
 			  length, rule->pattern);
 }
 
-int rule_set_enabled(struct rule *rule, bool enable)
+static const char *obstacle_to(struct ktrail_event *event)
 {
-	int error;
+	return event->ops && event->ops->obstacle ?
+		       event->ops->obstacle(event) :
+		       NULL;
+}
+
+void rule_report_silence(struct rule *rule)
+{
+	const struct binding *binding;
+
+	report_if_idle(rule);
+	list_for_each_entry(binding, &rule->bindings, rule_node) {
+		struct ktrail_event *event = binding->sink->event;
+		const char *obstacle = obstacle_to(event);
+
+		if (obstacle) {
+			pr_notice_ratelimited("event %*pE will not fire: %s\n",
+					      (int)strlen(event->name),
+					      event->name, obstacle);
+			break;
+		}
+	}
+}
+
+static bool is_glob(const struct rule *rule)
+{
+	return !rule->probe && strchr(rule->pattern, '*');
+}
+
+int rule_check(struct rule *rule)
+{
+	const char *obstacle = NULL;
+	struct ktrail_event *event;
+
+	if (is_glob(rule))
+		return 0;
 
 	mutex_lock(&ktrail_lock);
-	rule->was_enabled |= enable;
-	error = route_enable_rule(rule, enable);
+	event = rule_next_match(rule, NULL);
+	if (event)
+		obstacle = obstacle_to(event);
 	mutex_unlock(&ktrail_lock);
-	return error;
+	if (!obstacle)
+		return 0;
+
+	pr_notice("refusing \"%*pE\", which would not fire: %s\n",
+		  (int)strlen(rule->pattern), rule->pattern, obstacle);
+	return -EOPNOTSUPP;
+}
+
+/* A name that no event has yet, like a glob, may be that of a module to come. */
+static bool may_need_hold(const struct rule *rule)
+{
+	struct ktrail_event *event = NULL;
+	bool is_known = false, needs_hold = false;
+
+	if (!(rule->kinds & BIT(KTRAIL_TRACEPOINT)))
+		return false;
+	if (is_glob(rule))
+		return true;
+
+	mutex_lock(&ktrail_lock);
+	while ((event = rule_next_match(rule, event))) {
+		is_known = true;
+		needs_hold |= event->needs_hold;
+	}
+	mutex_unlock(&ktrail_lock);
+	return needs_hold || !is_known;
 }
 
 static int match_syscalls(struct rule *rule,
@@ -165,6 +225,10 @@ struct rule *rule_create(struct target *target,
 		memory_is_short() ? NULL : kzalloc(sizeof(*rule), GFP_KERNEL);
 	int error = rule ? match_as_described(rule, description) : -ENOMEM;
 
+	if (!error && may_need_hold(rule)) {
+		rule->holds_sources = true;
+		error = sources_hold();
+	}
 	if (error) {
 		kfree(rule);
 		kfree(key);
@@ -177,9 +241,11 @@ struct rule *rule_create(struct target *target,
 	rule->key = key;
 	INIT_LIST_HEAD(&rule->bindings);
 
+	mutex_lock(target->setup_lock);
 	mutex_lock(&ktrail_lock);
 	list_add_tail(&rule->node, &target->rules);
 	mutex_unlock(&ktrail_lock);
+	mutex_unlock(target->setup_lock);
 	return rule;
 }
 
@@ -197,11 +263,16 @@ static void free_rule(struct rcu_head *rcu)
 
 void rule_close(struct rule *rule)
 {
-	mutex_lock(&ktrail_lock);
 	route_enable_rule(rule, false);
+
+	mutex_lock(rule->target->setup_lock);
+	mutex_lock(&ktrail_lock);
 	list_del(&rule->node);
 	mutex_unlock(&ktrail_lock);
+	mutex_unlock(rule->target->setup_lock);
 
+	if (rule->holds_sources)
+		sources_let_go();
 	if (rule->probe)
 		rule->probe->destroy(rule->probe);
 	rule->target->ops->put(rule->target);

@@ -14,7 +14,8 @@ struct ktrail_probe;
  * struct rule - covered by ktrail_lock
  * @target: it holds a reference
  * @node: in the target's list
- * @bindings: one for each event that it chooses, while it is in force
+ * @bindings: one for each event that it chooses, from when it comes into force
+ *	until it or its target is disabled
  * @kinds: a bit for each enum ktrail_event_kind that @pattern can match
  * @probe: a dynamic probe of its own, whose events are all that it matches
  * @filter: or NULL
@@ -24,7 +25,10 @@ struct ktrail_probe;
  * @key: a map's, to be freed with kfree()
  * @fault: why @filter cannot be bound, for the event in which it got furthest
  * @is_enabled: by the user
- * @was_enabled: so its filter, captures and sites are fixed
+ * @was_enabled: so its filter, captures and sites are fixed. Under the setup lock
+ * @was_in_force: since it and its target were last enabled
+ * @is_prepared: its probe. Under the setup lock
+ * @holds_sources: see struct ktrail_source
  * @has_matched: some event
  * @was_useful: it could be bound to one, or the log has said why not
  * @rcu: for freeing it, since bound filters use its bytecode
@@ -44,6 +48,9 @@ struct rule {
 	struct filter_fault fault;
 	bool is_enabled;
 	bool was_enabled;
+	bool was_in_force;
+	bool is_prepared;
+	bool holds_sources;
 	bool has_matched;
 	bool was_useful;
 	struct rcu_head rcu;
@@ -52,13 +59,15 @@ struct rule {
 
 /*
  * Returns a disabled rule or an ERR_PTR(). Either way it takes over @key, which
- * may be NULL, and a reference to @target. These three take ktrail_lock.
+ * may be NULL, and a reference to @target. These three take the locks.
  */
 struct rule *rule_create(struct target *target,
 			 const struct ktrail_abi_event *description,
 			 struct key_template *key);
-int rule_set_enabled(struct rule *rule, bool enable);
 void rule_close(struct rule *rule);
+
+/* Refuses, and logs why, if the rule names one event and that cannot fire. */
+int rule_check(struct rule *rule);
 
 /* As rule_create(), but returns a descriptor or an error. */
 int rule_open(struct target *target, const struct ktrail_abi_event *description,
@@ -76,7 +85,7 @@ struct ktrail_event *rule_next_match(const struct rule *rule,
 int rule_bind_filter(struct rule *rule, const struct ktrail_event *event,
 		     struct filter **filter);
 
-/* Logs, once, that the rule chose nothing when it met all of its matches. */
-void rule_report_if_idle(struct rule *rule);
+/* The rule has met all of its matches. Logs what will keep it from recording. */
+void rule_report_silence(struct rule *rule);
 
 #endif

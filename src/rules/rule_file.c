@@ -6,9 +6,9 @@
 
 #include <ktrail/dynamic.h>
 
-#include "src/catalogue.h"
-#include "src/region.h"
+#include "src/memory.h"
 #include "src/request.h"
+#include "src/rules/routing.h"
 #include "src/rules/rule.h"
 
 #define MAX_CAPTURES 1024
@@ -82,11 +82,11 @@ static int add_bytecode(struct rule *rule, const void __user *from,
 	if (IS_ERR(bytecode))
 		return PTR_ERR(bytecode);
 
-	mutex_lock(&ktrail_lock);
+	mutex_lock(rule->target->setup_lock);
 	if (!rule->was_enabled)
 		error = is_capture ? add_capture(rule, bytecode) :
 				     add_filter(rule, bytecode);
-	mutex_unlock(&ktrail_lock);
+	mutex_unlock(rule->target->setup_lock);
 
 	if (error)
 		bytecode_free(bytecode);
@@ -103,10 +103,10 @@ static int add_site(struct rule *rule, const void __user *from)
 	if (copy_from_user(&offset, from, sizeof(offset)))
 		return -EFAULT;
 
-	mutex_lock(&ktrail_lock);
+	mutex_lock(rule->target->setup_lock);
 	if (!rule->was_enabled)
 		error = rule->probe->add_site(rule->probe, offset);
-	mutex_unlock(&ktrail_lock);
+	mutex_unlock(rule->target->setup_lock);
 	return error;
 }
 
@@ -118,8 +118,9 @@ static long rule_ioctl(struct file *file, unsigned int request,
 
 	switch (request) {
 	case KTRAIL_ENABLE:
+		return rule_check(rule) ?: route_enable_rule(rule, true);
 	case KTRAIL_DISABLE:
-		return rule_set_enabled(rule, request == KTRAIL_ENABLE);
+		return route_enable_rule(rule, false);
 	case KTRAIL_FILTER:
 	case KTRAIL_CAPTURE:
 		return add_bytecode(rule, from, request == KTRAIL_CAPTURE);

@@ -12,6 +12,7 @@
 #ifndef KTRAIL_TARGET_H
 #define KTRAIL_TARGET_H
 
+#include <linux/mutex.h>
 #include <linux/xarray.h>
 
 #include "lib/ctf/packet.h"
@@ -34,6 +35,8 @@ struct staged_hit {
 	struct hit_site site;
 	const void *payload;
 	size_t size;
+	/* See ktrail_submit_unread(). */
+	bool is_unread;
 };
 
 /**
@@ -67,19 +70,26 @@ struct target_ops {
  * struct target - covered by ktrail_lock
  * @ops: its kind
  * @session: its owner; NULL for a notifier
+ * @setup_lock: the session's, or a notifier's own. It is taken before
+ *	ktrail_lock for each change of @rules, of their state or of the two flags
+ *	below, so either lock is enough to read those. It alone is held while a
+ *	probe is prepared, which can take for ever
  * @session_node: in the session's list
  * @rules: those that are open
  * @sinks: one for each event that it ever wanted, by the event's serial
- * @routed_node: in routing.c's list, while its rules are in force
+ * @routed_node: in routing.c's list, from its first start on
+ * @is_started: between route_start() and route_stop()
  * @is_enabled: by the user
  */
 struct target {
 	const struct target_ops *ops;
 	struct ktrail_session *session;
+	struct mutex *setup_lock;
 	struct list_head session_node;
 	struct list_head rules;
 	struct xarray sinks;
 	struct list_head routed_node;
+	bool is_started;
 	bool is_enabled;
 };
 
@@ -94,7 +104,8 @@ enum sink_way {
 
 /**
  * struct sink - one event's way into one target
- * @node: in the event's list, under RCU, while it has bindings
+ * @node: in the event's list, under RCU, while it has bindings and its target
+ *	is started
  * @way: @unfiltered_way while a binding has no filter, else SINK_STAGED
  * @unfiltered_way: the best that the target allows
  * @was_linked: so @unlinked_at counts
@@ -133,6 +144,7 @@ struct sink {
  * @filter: the rule's, or NULL
  * @captures: a notifier's, or NULL
  * @slot: where a map counts it
+ * @names_text: its filter reads a text field
  * @sink: the event and the target
  * @rule: whose it is
  * @rule_node: in the rule's list
@@ -143,6 +155,7 @@ struct binding {
 	struct filter *filter;
 	struct captures *captures;
 	u32 slot;
+	bool names_text;
 
 	struct sink *sink;
 	struct rule *rule;
@@ -152,8 +165,10 @@ struct binding {
 
 static inline void target_init(struct target *target,
 			       const struct target_ops *ops,
-			       struct ktrail_session *session)
+			       struct ktrail_session *session,
+			       struct mutex *setup_lock)
 {
+	target->setup_lock = setup_lock;
 	target->ops = ops;
 	target->session = session;
 	INIT_LIST_HEAD(&target->rules);
@@ -170,6 +185,14 @@ static __always_inline bool binding_accepts(const struct binding *binding,
 {
 	return !binding->filter || filter_accepts(binding->filter, hit->payload,
 						  hit->size, &hit->site);
+}
+
+/* For maps and triggers, which must not act twice on one occurrence. */
+static inline bool binding_acts_on(const struct binding *binding,
+				   const struct staged_hit *hit)
+{
+	return !(hit && hit->is_unread && binding->names_text) &&
+	       binding_accepts(binding, hit);
 }
 
 #endif

@@ -1,13 +1,28 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "src/triggers/counter.h"
 
+#include <linux/cpu.h>
+#include <linux/cpuhotplug.h>
 #include <linux/nospec.h>
 #include <linux/slab.h>
 #include <linux/uaccess.h>
 
+#include "src/memory.h"
 #include "src/request.h"
 
 #define MAX_SLOTS (1U << 24)
+
+static enum cpuhp_state hotplug_state;
+
+/* NULL if that CPU has none of its own. */
+static atomic64_t *counts_of(struct counter *counter, unsigned int cpu)
+{
+	struct counter_cpu *part = per_cpu_ptr(counter->cpus, cpu);
+	/* Pairs with add_counts(). */
+	atomic64_t *counts = smp_load_acquire(&part->counts);
+
+	return counts == READ_ONCE(part->region.base) ? counts : NULL;
+}
 
 void counter_free(struct counter *counter)
 {
@@ -15,31 +30,90 @@ void counter_free(struct counter *counter)
 
 	if (!counter)
 		return;
+	if (!hlist_unhashed(&counter->hotplug_node))
+		cpuhp_state_remove_instance_nocalls(hotplug_state,
+						    &counter->hotplug_node);
 	for_each_possible_cpu(cpu) {
-		if (counter->counts && per_cpu_ptr(counter->counts, cpu)->base)
-			region_free(per_cpu_ptr(counter->counts, cpu));
+		if (counter->cpus && counts_of(counter, cpu))
+			region_free(&per_cpu_ptr(counter->cpus, cpu)->region);
 	}
-	free_percpu(counter->counts);
+	free_percpu(counter->cpus);
 	kfree(counter);
 }
 
-static bool add_counts(struct counter *counter)
+static size_t part_size(const struct counter *counter)
 {
-	size_t size = counter->nr_slots * sizeof(atomic64_t);
+	return counter->nr_slots * sizeof(atomic64_t);
+}
+
+static int add_counts(struct counter *counter, unsigned int cpu)
+{
+	struct counter_cpu *part = per_cpu_ptr(counter->cpus, cpu);
+	int error = region_alloc(&part->region, part_size(counter),
+				 cpu_to_node(cpu), true);
+
+	/* Pairs with counts_of(). */
+	if (!error)
+		smp_store_release(&part->counts, part->region.base);
+	return error;
+}
+
+/* Before @cpu runs anything. A tracer must not keep a CPU from coming up. */
+static int prepare_cpu(unsigned int cpu, struct hlist_node *node)
+{
+	struct counter *counter =
+		container_of(node, struct counter, hotplug_node);
+
+	if (!counts_of(counter, cpu) && add_counts(counter, cpu))
+		WRITE_ONCE(per_cpu_ptr(counter->cpus, cpu)->counts,
+			   this_cpu_read(counter->cpus->counts));
+	return 0;
+}
+
+static int add_online_counts(struct counter *counter)
+{
 	unsigned int cpu;
 
-	if (!region_is_affordable((u64)size * num_possible_cpus()))
-		return false;
-	counter->counts = alloc_percpu(struct region);
-	if (!counter->counts)
-		return false;
-
-	for_each_possible_cpu(cpu) {
-		if (region_alloc(per_cpu_ptr(counter->counts, cpu), size,
-				 cpu_to_node(cpu)))
-			return false;
+	if (!memory_is_affordable((u64)part_size(counter) * num_online_cpus()))
+		return -ENOMEM;
+	for_each_online_cpu(cpu) {
+		if (!counts_of(counter, cpu) && add_counts(counter, cpu))
+			return -ENOMEM;
 	}
-	return true;
+	return 0;
+}
+
+static int add_parts(struct counter *counter)
+{
+	int error;
+
+	counter->cpus = alloc_percpu(struct counter_cpu);
+	if (!counter->cpus)
+		return -ENOMEM;
+
+	error = cpuhp_state_add_instance_nocalls(hotplug_state,
+						 &counter->hotplug_node);
+	cpus_read_lock();
+	error = error ?: add_online_counts(counter);
+	cpus_read_unlock();
+	return error;
+}
+
+int counters_init(void)
+{
+	int state = cpuhp_setup_state_multi(CPUHP_BP_PREPARE_DYN,
+					    "ktrail/counters:prepare",
+					    prepare_cpu, NULL);
+
+	if (state < 0)
+		return state;
+	hotplug_state = state;
+	return 0;
+}
+
+void counters_exit(void)
+{
+	cpuhp_remove_multi_state(hotplug_state);
 }
 
 static int copy_settings(struct ktrail_abi_counter *settings,
@@ -104,24 +178,31 @@ struct counter *counter_create(unsigned int request, const void __user *from)
 	counter->nr_slots = dimension.nr_slots;
 	counter->is_narrow = settings.width == KTRAIL_WIDTH_32;
 	counter->coalesces = settings.flags & KTRAIL_COUNTER_COALESCE;
-	if (add_counts(counter))
+	error = add_parts(counter);
+	if (!error)
 		return counter;
 
 	counter_free(counter);
-	return ERR_PTR(-ENOMEM);
+	return ERR_PTR(error);
 }
 
-static atomic64_t *count_of(struct counter *counter, unsigned int cpu, u32 slot)
+static u64 read_count(struct counter *counter, unsigned int cpu, u32 slot)
 {
-	return (atomic64_t *)per_cpu_ptr(counter->counts, cpu)->base + slot;
+	atomic64_t *counts = counts_of(counter, cpu);
+
+	return counts ? atomic64_read(&counts[slot]) : 0;
 }
 
 void counter_clear(struct counter *counter, u32 slot)
 {
 	unsigned int cpu;
 
-	for_each_possible_cpu(cpu)
-		atomic64_set(count_of(counter, cpu, slot), 0);
+	for_each_possible_cpu(cpu) {
+		atomic64_t *counts = counts_of(counter, cpu);
+
+		if (counts)
+			atomic64_set(&counts[slot], 0);
+	}
 }
 
 /* A request of either generation. It has a result unless it clears. */
@@ -157,11 +238,11 @@ static int answer(struct counter *counter, struct query *query)
 		if (query->cpu >= nr_cpu_ids || !cpu_possible(query->cpu))
 			return -EINVAL;
 		cpu = array_index_nospec(query->cpu, nr_cpu_ids);
-		total = atomic64_read(count_of(counter, cpu, slot));
+		total = read_count(counter, cpu, slot);
 		break;
 	case SUM_ALL_CPUS:
 		for_each_possible_cpu(cpu)
-			total += atomic64_read(count_of(counter, cpu, slot));
+			total += read_count(counter, cpu, slot);
 		break;
 	}
 

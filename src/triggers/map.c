@@ -65,7 +65,7 @@ static void count(const struct sink *sink, const struct staged_hit *hit,
 			continue;
 		if (!hit && binding->filter) {
 			atomic64_add(hits, &map->unjudged);
-		} else if (binding_accepts(binding, hit)) {
+		} else if (binding_acts_on(binding, hit)) {
 			counter_add(map->counter, binding->slot, hits);
 			counted = binding->slot;
 		}
@@ -282,9 +282,10 @@ int map_open(struct ktrail_session *session, const void __user *from)
 	}
 	map->counter = counter;
 	xa_init(&map->keys);
-	target_init(&map->target, &map_ops, session);
+	target_init(&map->target, &map_ops, session, &session->setup_lock);
 
 	kref_get(&session->kref);
+	mutex_lock(&session->setup_lock);
 	mutex_lock(&ktrail_lock);
 	fd = request_new_fd("[ktrail map]", &map_fops, map);
 	if (fd >= 0) {
@@ -294,6 +295,7 @@ int map_open(struct ktrail_session *session, const void __user *from)
 			route_start(&map->target);
 	}
 	mutex_unlock(&ktrail_lock);
+	mutex_unlock(&session->setup_lock);
 
 	if (fd < 0) {
 		destroy_map(&map->target);

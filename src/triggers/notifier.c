@@ -5,7 +5,8 @@
 #include <linux/uaccess.h>
 
 #include "src/catalogue.h"
-#include "src/region.h"
+#include "src/daemon.h"
+#include "src/memory.h"
 #include "src/request.h"
 #include "src/rules/routing.h"
 #include "src/rules/rule.h"
@@ -19,16 +20,21 @@ static_assert(NOTIFICATION_MAX_SIZE <= HIT_SPARE_SIZE);
  * @kref: held by its descriptor, by that of @errors and by each notifier
  * @notifications: what they send
  * @errors: counts what they could not; NULL until the daemon asks for it
+ * @is_of_fragile_daemon: it counts in nr_fragile_daemons
  */
 struct notifier_group {
 	struct kref kref;
 	struct notifications *notifications;
 	struct counter *errors;
+	bool is_of_fragile_daemon;
 };
+
+atomic_t nr_fragile_daemons;
 
 /* A target with one rule, with which it ends. */
 struct notifier {
 	struct target target;
+	struct mutex setup_lock;
 	struct notifier_group *group;
 	u64 token;
 	u64 error_slot;
@@ -39,6 +45,9 @@ static void free_group(struct kref *kref)
 {
 	struct notifier_group *group =
 		container_of(kref, struct notifier_group, kref);
+
+	if (group->is_of_fragile_daemon)
+		atomic_dec(&nr_fragile_daemons);
 
 	/* For the hits of its last notifiers. */
 	synchronize_rcu();
@@ -94,7 +103,7 @@ static void notify(const struct sink *sink, const struct staged_hit *hit)
 	const struct binding *binding;
 
 	for_each_binding(binding, sink) {
-		if (binding_accepts(binding, hit) &&
+		if (binding_acts_on(binding, hit) &&
 		    !send(to_notifier(sink->target), binding->captures, hit))
 			count_errors(sink, 1);
 	}
@@ -116,10 +125,6 @@ static void close_notifier(struct target *target)
 {
 	struct notifier *notifier = to_notifier(target);
 	struct notifier_group *group = notifier->group;
-
-	mutex_lock(&ktrail_lock);
-	route_nothing(target);
-	mutex_unlock(&ktrail_lock);
 
 	route_free_sinks(target);
 	kfree_rcu(notifier, rcu);
@@ -152,7 +157,9 @@ static int open_notifier(struct notifier_group *group, const void __user *from)
 	notifier->group = group;
 	notifier->token = description.event.token;
 	notifier->error_slot = description.error_slot;
-	target_init(&notifier->target, &notifier_ops, NULL);
+	mutex_init(&notifier->setup_lock);
+	target_init(&notifier->target, &notifier_ops, NULL,
+		    &notifier->setup_lock);
 	notifier->target.is_enabled = true;
 
 	/* Slots are used again, and the last user's hits may have come late. */
@@ -207,6 +214,10 @@ static int open_errors(struct notifier_group *group, unsigned int request,
 	/* Last, as it cannot be taken back. Pairs with errors_of(). */
 	if (fd >= 0)
 		smp_store_release(&group->errors, errors);
+	if (fd >= 0 && request == KTRAIL_COUNTER) {
+		group->is_of_fragile_daemon = true;
+		atomic_inc(&nr_fragile_daemons);
+	}
 	mutex_unlock(&ktrail_lock);
 
 	if (fd < 0) {

@@ -60,6 +60,10 @@ def opaque_trampoline(guest):
     return int(found[0], 16) if found else None
 
 
+def possible_cpus(guest):
+    return int(guest.run("cat /sys/devices/system/cpu/possible").split("-")[-1]) + 1
+
+
 def numbers(trace, tag="n"):
     """The numbers that the program `numbered` logged, in the order of the trace."""
     words = (event["msg"].split() for event in trace.named("lttng_logger"))

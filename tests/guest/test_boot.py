@@ -4,7 +4,7 @@
 import re
 
 import pytest
-from support import LOGGER, STOP_DAEMON, is_contiguous, numbers
+from support import LOGGER, STOP_DAEMON, check_time, is_contiguous, numbers
 
 from harness.trace import Trace
 
@@ -88,6 +88,47 @@ def test_full_buffers(guest, load):
     assert kept[-1] == 8999
     assert 2500 < len(kept) < 4000
     assert "older packets were overwritten" in report
+
+
+@pytest.mark.parametrize("mode", ["discard", "overwrite"])
+def test_saves_use_up_no_room(guest, load, mode):
+    """There are four packets."""
+    load(f"boot=lttng_logger boot_size=64K boot_mode={mode}")
+    guest.run(f"""
+        mkdir -p /tmp/full; mount -t tmpfs -o size=4k full /tmp/full; trap 'umount /tmp/full' EXIT
+        taskset -pc 0 $$
+        for i in $(seq 0 5); do
+            printf "n $i" >/proc/lttng-logger
+            if ktrail save -o /tmp/full/trace; then exit 1; fi
+            ktrail save --keep -o /tmp/saves-{mode}/$i
+        done
+    """)
+    folder = guest.fetch(f"/tmp/saves-{mode}")
+    traces = [Trace(folder / str(i)) for i in range(6)]
+    assert [numbers(trace) for trace in traces] == [list(range(i + 1)) for i in range(6)]
+    assert len({trace.uuid for trace in traces}) == 6
+    for trace in traces:
+        check_time(trace)
+
+
+def test_the_module_unloads_under_a_session_of_run_time_events(guest, load):
+    load("boot=module_load,oom_*")
+    assert guest.run("cat /sys/module/ktrail/refcnt") == "0\n"
+    guest.run("echo 5 >/proc/self/oom_score_adj; ktrail save --keep -o /tmp/run_time")
+    assert Trace(guest.fetch("/tmp/run_time")).named("oom_score_adj_update")
+    load("")
+
+
+def test_a_step_of_the_date_is_recorded(guest, load):
+    load("boot=lttng_logger")
+    output = guest.run("""
+        date -s '+1 year' >/dev/null; trap "date -s '-1 year'" EXIT
+        numbered 1 >/dev/null; ktrail save -o /tmp/stepped >&2; date +%s
+    """)
+    step, message = Trace(guest.fetch("/tmp/stepped")).events
+    assert 364 < step["step"] / 1e9 / 86400 < 367 and step["asleep"] == 0
+    assert step["offset"] == message.wall - message.time
+    assert abs(message.wall / 1e9 - int(output.split()[0])) < 60
 
 
 @pytest.mark.one_kernel

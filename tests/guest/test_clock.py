@@ -111,3 +111,15 @@ def test_the_frozen_clock(guest):
     (clock,) = new.fragments("clock-class")
     assert (clock["name"], clock["uid"]) == (name, uuid)
     assert (clock["description"], clock["frequency"]) == (description, 1000)
+
+
+def test_steps_leave_the_daemons_traces_their_date(guest):
+    """Those of lttng-ust keep theirs too. The event passes trackers."""
+    trace = guest.record(
+        "lttng enable-event -k ktrail_clock_step; lttng track -k --pid=1",
+        "date +%s; date -s '+1 hour' >&2; date -s '-1 hour' >&2",
+    )
+    assert [round(event["step"] / 60e9) for event in trace.events] == [60, -60]
+    first = trace.events[0]
+    assert first.wall - first.time == first["offset"] - first["step"]
+    assert abs(first.wall / 1e9 - int(trace.output)) < 60

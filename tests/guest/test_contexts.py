@@ -292,3 +292,25 @@ def test_a_counter_that_the_cpu_lacks_is_refused(guest):
     assert "unavailable" in trace.output
     assert "cannot count perf_cpu_instructions on CPU 0: it has no such counter" in guest.dmesg()
     assert [event.context for event in trace.events] == [{"procname": "numbered"}]
+
+
+def test_need_reschedule_before_each_preemption_by_the_tick(guest):
+    """A kernel may only ask lazily, with a flag of its own."""
+    trace = guest.record(
+        """
+        lttng enable-event -k sched_switch,x86_irq_vectors_local_timer_exit
+        lttng add-context -k -t need_reschedule
+        """,
+        """
+        cp /bin/sh /tmp/spinner
+        for i in 1 2; do taskset -c 1 timeout 2 /tmp/spinner -c 'while :; do :; done' & done; wait
+        """,
+    )
+    events = [event for event in trace.events if event.cpu == 1]
+    asked = [
+        tick.context["need_reschedule"]
+        for tick, switch in zip(events, events[1:], strict=False)
+        if (tick.name, switch.name) == ("x86_irq_vectors_local_timer_exit", "sched_switch")
+        and switch["prev_comm"] == switch["next_comm"] == "spinner"
+    ]
+    assert len(asked) > 10 and sum(asked) > 0.8 * len(asked)

@@ -4,9 +4,18 @@
 import re
 
 import pytest
-from support import LOGGER, check_time, logger_channel, numbers, relay, snapshots
+from support import (
+    AWAIT,
+    LOGGER,
+    check_time,
+    logger_channel,
+    numbers,
+    possible_cpus,
+    relay,
+    snapshots,
+)
 
-from harness import tools
+from harness.crash import CrashingGuest
 from harness.trace import Trace
 
 SWITCH = 'cpu() { echo "$2" >/sys/devices/system/cpu/cpu$1/online; }'
@@ -24,14 +33,7 @@ END { print kib[0], kib[1] }
 """
 
 
-@pytest.fixture
-def late_streams(kernel):
-    """For tests in which a CPU first comes online after its channel was made."""
-    if tools.selected(kernel).version == (2, 16, 0):
-        pytest.skip("lttng-sessiond 2.16.0 aborts on a new CPU's stream, with lttng-modules too")
-
-
-def test_cpus_that_are_offline_at_the_start(late_streams, boot):
+def test_cpus_that_are_offline_at_the_start(boot):
     """CPUs 2 and 3 are on the second node, and 3 never comes online."""
     guest = boot(cpus=4, cmdline="maxcpus=2", qemu_args=TWO_NODES)
     trace = guest.record(
@@ -48,15 +50,43 @@ def test_cpus_that_are_offline_at_the_start(late_streams, boot):
         """,
     )
     rings, near, far, rings_after, near_after, far_after = map(int, trace.output.split())
-    assert (rings, rings_after) == (2, 3)
-    assert far - far_after > 24 << 10 > near - near_after
+    if guest.tools.version >= (2, 16):
+        # That daemon would abort on a late stream, so it has them all from the start.
+        assert (rings, rings_after) == (4, 4)
+    else:
+        assert (rings, rings_after) == (2, 3)
+        assert far - far_after > 24 << 10 > near - near_after
     assert numbers(trace, "first") == numbers(trace, "back") == list(range(100))
     assert {event.cpu for event in trace.events} == {2}
-    assert {packet.cpu for packet in trace.packets} == {0, 1, 2}
+    assert {packet.cpu for packet in trace.packets} == set(range(rings_after))
     check_time(trace)
 
 
-def test_a_cpu_that_comes_and_goes_between_two_chunks(late_streams, guest):
+def test_cpus_that_are_plugged_in(kernel, new_guest, tmp_path):
+    """With lttng-tools 2.16 there is a buffer for as many again as were present."""
+    with CrashingGuest(kernel, tmp_path, cpus=1, qemu_args=("-smp", "maxcpus=4")) as guest:
+        if possible_cpus(guest) < 4:
+            pytest.skip("this kernel does not count an emulator's empty sockets")
+        guest.start_daemon()
+        guest.run(f"lttng create --output=/tmp/plugged; {LOGGER}; lttng start")
+        free = [cpu for cpu in guest.ask("query-hotpluggable-cpus") if "qom-path" not in cpu]
+        for number in 1, 2:
+            guest.ask("device_add", driver=free[-number]["type"], **free[-number]["props"])
+            guest.run(f"""{AWAIT}\n{SWITCH}
+                await cpu {number} 1; taskset -c {number} numbered 10 0 on{number}
+            """)
+        guest.run("lttng destroy")
+        trace, log = Trace(guest.fetch("/tmp/plugged")), guest.dmesg()
+
+    assert numbers(trace, "on1") == list(range(10))
+    if guest.tools.version >= (2, 16):
+        assert (numbers(trace, "on2"), trace.discarded) == ([], 10)
+        assert "cannot take a stream for CPU 2" in log
+    else:
+        assert (numbers(trace, "on2"), trace.discarded) == (list(range(10)), 0)
+
+
+def test_a_cpu_that_comes_and_goes_between_two_chunks(guest):
     guest.run(f"""{SWITCH}
         trap 'cpu 1 1' EXIT; cpu 1 0
         lttng create --output=/tmp/between
@@ -68,7 +98,7 @@ def test_a_cpu_that_comes_and_goes_between_two_chunks(late_streams, guest):
     assert numbers(Trace(guest.fetch("/tmp/between"))) == list(range(10))
 
 
-def test_hotplug_while_sessions_come_and_go(late_streams, guest):
+def test_hotplug_while_sessions_come_and_go(guest):
     guest.run(f"""{SWITCH}
         lttng create lasting --output=/tmp/hotplug/lasting
         {logger_channel(count=256)}; lttng enable-event -k -c c 'sched_process_*'; lttng start

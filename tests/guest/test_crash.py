@@ -119,6 +119,46 @@ def test_panic_inside_a_probe(doomed, tmp_path):
     assert re.search(r"CPU 1: left out \d+ bytes of unfinished records", found.complaints)
 
 
+def test_the_date_and_the_name_are_those_of_the_crash(doomed, tmp_path):
+    guest = doomed(cmdline=BOOT_SESSION, qemu_args=("-rtc", "base=2001-01-01"))
+    guest.run(f"""
+        insmod {guest.module("unwatched")}
+        lttng create flight --snapshot; {LOGGER},unwatched; lttng start
+        date -s @1900000000; hostname renamed
+        for state in 0 1; do echo $state >/sys/devices/system/cpu/cpu1/online; done
+    """)
+    guest.crash(f"numbered 1\n{SYSRQ}", "sysrq")
+
+    found = recover(guest.dump(tmp_path / "elf.dump", "elf"))
+    for name in "boot", "flight":
+        trace = found.trace(name)
+        assert 0 < trace.events[-1].wall / 1e9 - 1900000000 < 300
+        assert "renamed" in trace.metadata and '"guest"' not in trace.metadata
+    assert "2030-03-17" in found.summary
+    assert "1 event discarded" in found.summary
+
+
+@pytest.mark.slow
+def test_the_date_after_a_suspend(doomed, tmp_path):
+    """The guest's files do not survive it, so the rest of the script is in the shell."""
+    guest = doomed(cmdline=BOOT_SESSION)
+    guest.run(f"lttng create stopped --snapshot; {LOGGER}; lttng start; numbered 1; lttng stop")
+    log = "printf $EPOCHREALTIME >/proc/lttng-logger"
+    guest.crash(
+        f"""{{
+        {log}; echo +8 >/sys/class/rtc/rtc0/wakealarm; echo mem >/sys/power/state; {log}
+        {SYSRQ}
+        }}""",
+        "sysrq",
+    )
+
+    found = recover(guest.dump(tmp_path / "elf.dump", "elf"))
+    *_, before, step, after = found.trace("boot").events
+    assert step["asleep"] == step["step"] > 4e9
+    assert abs(after.wall / 1e9 - float(after["msg"])) < 1
+    assert 0 < float(before["msg"]) - found.trace("stopped").events[-1].wall / 1e9 < 4
+
+
 @pytest.mark.slow
 def test_sessions_of_an_earlier_boot_stay_away(doomed, tmp_path):
     """The second boot never loads ktrail, so it leaves no newer mark to compare with."""
@@ -141,10 +181,13 @@ def test_kexec_kdump_and_makedumpfile(doomed):
     guest.run(f"""
         LD_LIBRARY_PATH={tools}/lib/x86_64-linux-gnu {tools}/sbin/kexec --load-panic \
             {guest.kernel.image} --initrd={initramfs} \
-            --append='{qemu.CMDLINE} nr_cpus=1 irqpoll reset_devices'
+            --append='{qemu.CMDLINE} {BOOT_SESSION} nr_cpus=1 irqpoll reset_devices'
         {RECORDING}
     """)
     guest.crash_into_kdump(f"{LOAD}\n{NUMBERED}\n{SYSRQ}", "sysrq")
+
+    assert "this kernel is to save a crash dump" in guest.run("modprobe ktrail; dmesg")
+    assert "no boot session" in guest.run("ktrail save -o /tmp/none 2>&1", check=False)
 
     here, there = guest.exchange_folder()
     guest.run(f"""

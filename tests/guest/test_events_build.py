@@ -7,6 +7,7 @@ import signal
 import subprocess
 
 import pytest
+from support import STOP_DAEMON
 from trace_events import enable, having, numbers
 
 from harness import build
@@ -101,3 +102,20 @@ def test_changed_prototypes(kernel, boot):
     having(trace, "sched_switch", prev_tid=child, prev_comm="sleep", prev_prio=25, prev_state=1)
     (fork,) = having(trace, "sched_process_fork", parent_tid=shell, child_tid=child)
     assert "vtids" not in fork.fields
+
+
+def test_no_compiled_probe_runs_on_another_build_of_the_kernel(guest, tmp_path):
+    version = guest.run("uname -v").strip().encode()
+    module = next(build.ktrail(guest.kernel).rglob("ktrail.ko")).read_bytes()
+    (tmp_path / "ktrail.ko").write_bytes(module.replace(version, b"#0" + version[2:]))
+    routes = guest.run(f"""
+        {STOP_DAEMON} >&2
+        rmmod ktrail; insmod {guest.send(tmp_path / "ktrail.ko")}
+        ktrail events --short signal_generate; ktrail doctor || true
+    """)
+    guest.start_daemon()
+    trace = guest.record("lttng enable-event -k signal_generate", "echo $$; kill -WINCH $$")
+    guest.run(f"{STOP_DAEMON}; rmmod ktrail")
+    assert "run-time" in routes.splitlines()[0] and "None is compiled" in routes
+    assert "built for another build" in guest.dmesg()
+    assert [e["pid"] for e in trace.events if e["sig"] == 28] == [int(trace.output)]

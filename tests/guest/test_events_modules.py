@@ -61,6 +61,36 @@ def test_every_kind_of_field(guest, sample):
     assert set(catalogue.labels(symbols["flags"].field_class)) == {"A=1", "C=4"}
 
 
+def test_text_or_bytes_by_the_fields_own_conversion(guest, sample):
+    guest.run(f"insmod {sample}")
+    trace = guest.record(enable("sample_arrays"), f"echo >{PARAMETERS}/others")
+    assert [event.fields for event in trace.events] == [
+        {
+            "addr": [10, 0, 0, 7],
+            "raw": [1, 0, 2],
+            "ifname": "eth0",
+            "id": [0] * 16,
+            "short_name": "lo",
+            "mac": [0] * 6,
+            "parts": [0, 5],
+            "ssid": "home",
+        }
+    ]
+    assert b"OLD" not in raw_bytes(trace)
+
+
+def test_a_module_that_goes_and_comes_while_its_session_is_stopped(guest, sample):
+    trace = guest.record(
+        f"insmod {sample}; {enable('sample_number')}",
+        f"""
+        lttng stop; rmmod sample; lttng start; lttng stop; insmod {sample} first=1; lttng start
+        echo 2 >{PARAMETERS}/number
+        lttng stop; lttng start; echo 3 >{PARAMETERS}/number
+        """,
+    )
+    assert recorded_numbers(trace) == [2, 3]
+
+
 def test_no_stale_byte_reaches_the_trace(guest, sample):
     guest.run(f"insmod {sample}")
     trace = guest.record(enable("sample_*"), f"echo | taskset -c 0 tee {PARAMETERS}/others")
@@ -169,3 +199,14 @@ def test_a_loader_that_may_not_use_perf(guest, sample):
         """,
     )
     assert 41 in recorded_numbers(trace)
+
+
+def test_perf_opens_our_own_event_and_gets_none_of_our_records(guest, sample):
+    ids = " ".join(
+        f"$(cat /sys/kernel/tracing/events/{e}/id)" for e in ("ktrail/*", "sample/*_number")
+    )
+    fire = f"taskset -c 0 sh -c 'echo 7 >{PARAMETERS}/number'"
+    trace = guest.record(
+        f"insmod {sample}; {enable('sample_number')}", f'perf_count "{fire}" {ids}'
+    )
+    assert (trace.output.split(), recorded_numbers(trace)) == (["0", "1"], [7])

@@ -110,3 +110,17 @@ def test_hits_that_the_kernel_misses_count_too(guest, counted):
         lttng stop; lttng remove-trigger leaf; rmmod probed
     """)
     assert totals(rows) == {("probes", "leaf"): 32}
+
+
+def test_a_call_whose_path_comes_late_counts_once(counted):
+    """Its entry and its late event would each pass the first two filters."""
+    rule = "--type=kernel:syscall:entry --name=openat"
+    rows = counted(f"""
+        lttng add-map-channel --type=kernel m
+        count any m any {rule} --filter='flags == 0'
+        count other m other {rule} --filter='flags == 0 && filename != "/proc"'
+        count same m same {rule} --filter='filename == "/etc/app/*"'
+        lttng untrack -k --all --pid
+        lttng start; sh -c 'lttng track -k --pid=$$; exec late_page late'; lttng stop
+    """)
+    assert totals(rows) == {("m", "any"): 1, ("m", "other"): 1, ("m", "same"): 1}

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
 """Who can reach the tracer, and which bytes it lets them see."""
 
+import collections
 import re
 import shlex
 
 import pytest
-from support import LOCKDEP_EVENTS, globs_without
+from support import LOCKDEP_EVENTS, STOP_DAEMON, globs_without, logger_channel, snapshots
 
 from harness.trace import Trace
 
@@ -98,3 +99,49 @@ def test_no_stale_byte_is_exposed(boot):
     others = contents("others")
     assert all(text in others for text in (b"event { name", b"key:sched_switch", b"\xa3n 1"))
     assert (others.count(SECRET), len(POISON.findall(others))) == (0, 0)
+
+
+@pytest.mark.one_kernel
+def test_the_right_to_trace_is_not_every_right(guest):
+    """Perf asks CAP_SYS_ADMIN for a uprobe, and procfs CAP_SYS_PTRACE for open files."""
+    guest.run(f"""
+        {STOP_DAEMON}
+        setpriv --bounding-set=-sys_admin,-sys_ptrace lttng-sessiond --daemonize --kmod-probes=sched
+    """)
+    trace = guest.record(
+        """
+        if lttng enable-event -k user --userspace-probe=$(command -v marked):marked_function; then
+            exit 1
+        fi
+        lttng enable-event -k kernel --probe=ksys_sync
+        lttng enable-event -k 'lttng_statedump_*'
+        """,
+        "marked 1; sync",
+    )
+    guest.run(STOP_DAEMON)
+    names = {event.name for event in trace.events}
+    assert {"kernel", "lttng_statedump_process_state", "lttng_statedump_end"} <= names
+    assert not {"user", "lttng_statedump_file_descriptor"} & names
+    assert "needs CAP_SYS_ADMIN" in guest.dmesg() and "leaves out open files" in guest.dmesg()
+
+
+def test_no_user_wipes_out_a_flight_recorder(guest):
+    """Nor does one user's flood cost another its messages."""
+    guest.run(f"""
+        lttng create --snapshot --output=/tmp/wiped
+        {logger_channel(size=1 << 20, count=8)}; lttng start
+        taskset -pc 0 $$; numbered 3 0 history
+        setpriv --reuid=65534 dd if=/dev/zero of=/proc/lttng-logger bs=1k count=12k
+        setpriv --reuid=1000 $(command -v sh) -c 'printf "other 0" >/proc/lttng-logger'
+        dd if=/dev/zero of=/proc/lttng-logger bs=1000 count=2k
+        lttng snapshot record; lttng destroy
+    """)
+    (trace,) = snapshots(guest.fetch("/tmp/wiped"))
+    sizes = collections.Counter(event["_msg_length"] for event in trace.events)
+    assert [e["msg"] for e in trace.events if e["msg"]] == [
+        *(f"history {n}" for n in range(3)),
+        "other 0",
+    ]
+    assert sizes[1000] == 2048
+    assert sizes[1024] > 1000 and sizes[1024] + trace.discarded == 12 * 1024
+    assert "discarding messages of user 65534" in guest.dmesg()

@@ -7,6 +7,7 @@ import pytest
 from support import LOGGER, numbers, opaque_trampoline
 
 PARAMETERS = "/sys/module/probed/parameters"
+TRACING = "/sys/kernel/tracing"
 ENABLE = "lttng enable-event -k"
 
 
@@ -84,6 +85,81 @@ def test_contexts_describe_the_probed_site(guest, symbols):
         assert states == [(can_preempt, 1), (0, 1), (0, 0)], name
         first = symbols.holding(sites[0]["callstack_kernel"][0])
         assert first == ("probed_caller" if name == "function_exit" else "probed_leaf")
+
+
+@pytest.mark.parametrize("is_graph_first", [True, False])
+def test_callers_beside_function_graph(guest, symbols, is_graph_first):
+    """The jumper's hooks are on the leaf's return too."""
+    graph = f"""
+        echo :mod:probed >{TRACING}/set_ftrace_filter; echo function_graph >{TRACING}/current_tracer
+    """
+    trace = guest.record(
+        f"""
+        {graph if is_graph_first else ""}
+        {ENABLE} leaf --function=probed_leaf; {ENABLE} jumper --function=probed_jumper
+        lttng add-context -k -t callstack-kernel
+        """,
+        f"""
+        trap 'echo nop >{TRACING}/current_tracer; echo >{TRACING}/set_ftrace_filter' EXIT
+        {"" if is_graph_first else graph}
+        echo 1 >{PARAMETERS}/calls; grep -c probed_leaf {TRACING}/trace
+        """,
+    )
+    assert int(trace.output) and len(trace.events) == 4
+    for event in (
+        trace.named("jumper_entry", "jumper_exit") if opaque_trampoline(guest) else trace.events
+    ):
+        assert symbols.holding(event["parent_ip"]) == "probed_caller", event.name
+        stack = event.context["callstack_kernel"]
+        assert len(stack) > 4, event.name
+        assert "repeat" in map(
+            symbols.holding, [a for a in stack[:3] if a >= min(symbols.values())]
+        )
+
+
+def test_every_function_of_a_name_is_probed(guest):
+    listing = guest.run(f"insmod {guest.module('namesakes')}; grep -w 't s_next' /proc/kallsyms")
+    ours = {int(line.split()[0], 16) for line in listing.splitlines() if "namesakes" in line}
+    trace = guest.record(
+        f"{ENABLE} any --probe=s_next; {ENABLE} own --function=namesakes:s_next",
+        """
+        cd /sys/module/namesakes/parameters; echo >first; echo >second
+        head -c 100 /proc/kallsyms; rmmod namesakes
+        """,
+    )
+
+    def places(name):
+        return {event["ip"] & ~7 for event in trace.named(name)}
+
+    assert places("own_entry") == places("own_exit") == ours < places("any")
+    assert len(ours) == 2 and "2 functions are named namesakes:s_next" in guest.dmesg()
+
+
+def test_what_could_not_fire_is_refused(guest, symbols):
+    lock = "--userspace-probe=$(command -v marked):marked_with_lock"
+    # A start that fails would cost the user of lttng-tools 2.16 the session.
+    failing_start = "if lttng start; then exit 1; fi; lttng disable-event -k gone"
+    if guest.tools.version >= (2, 16):
+        failing_start = ""
+    trace = guest.record(
+        f"""
+        if {ENABLE} locked {lock}; then exit 1; fi
+        {ENABLE} gone --probe=probed_leaf; rmmod probed
+        {failing_start}
+        {LOGGER}
+        """,
+        "numbered 1",
+    )
+    assert counts(trace) == {"lttng_logger": 1}
+    causes = refusals(guest)
+    assert "cannot step" in causes['"locked"'] and "has been removed" in causes['"gone"']
+
+
+def test_a_probe_whose_module_has_gone_does_not_end_its_session(guest, symbols):
+    trace = guest.record(
+        f"{LOGGER}; {ENABLE} gone --probe=probed_leaf", "rmmod probed; lttng clear; numbered 2"
+    )
+    assert numbers(trace) == [0, 1]
 
 
 def test_hits_that_the_kernel_misses_count_as_discarded(guest, symbols):

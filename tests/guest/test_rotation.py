@@ -139,3 +139,18 @@ def test_rotate_clear_and_snapshot_in_a_loop(guest, rounds):
     assert is_contiguous(cleared) and 0 < cleared[0] < cleared[-1] == int(total) - 1
     flights = [numbers(trace) for trace in snapshots(folder / "flight")]
     assert len(flights) == rounds and all(map(is_contiguous, filter(None, flights))) and flights[-1]
+
+
+def test_a_chunk_waits_for_its_metadata(guest):
+    """The consumer's threads that use epoll, the metadata's among them, stand still."""
+    guest.run(f"""{AWAIT}
+        lttng create stalled --output=/tmp/stalled_metadata
+        lttng enable-event -k signal_generate; lttng start
+        consumer=$(pgrep -x lttng-consumerd)
+        timeout 10 strace -f -o /dev/null -p $consumer 2>/tmp/attached \\
+            -e inject=epoll_wait,epoll_pwait:delay_exit=100s &
+        await grep attached /tmp/attached
+        lttng enable-event -k lttng_logger; numbered 3
+        lttng rotate; wait; lttng destroy
+    """)
+    assert numbers(chunks(guest.fetch("/tmp/stalled_metadata"))[0]) == [0, 1, 2]

@@ -106,3 +106,21 @@ def test_logger(guest):
         """,
     )
     assert messages(trace) == [" " * 1024, " " * 175 + "x", '%s\n"']
+
+
+def test_events_that_need_the_schedulers_statistics(guest):
+    trace = guest.record(
+        """
+        if lttng enable-event -k sched_stat_wait; then exit 1; fi
+        lttng enable-event -k 'sched_stat_s*'
+        """,
+        """
+        exec >&2
+        sysctl kernel.sched_schedstats=1; trap 'sysctl kernel.sched_schedstats=0' EXIT
+        lttng enable-event -k sched_stat_wait; sleep 0.1
+        """,
+    )
+    assert {event.name for event in trace.events} == {"sched_stat_wait", "sched_stat_sleep"}
+    remedies = [line for line in guest.dmesg().splitlines() if 'sched_schedstats=1"' in line]
+    assert 'refusing "sched_stat_wait"' in remedies[0]
+    assert "sched_stat_sleep will not fire" in remedies[1]

@@ -2,8 +2,11 @@
 """The flight recorder."""
 
 import bt2
+import pytest
 from support import check_time, is_contiguous, is_rising, logger_channel, numbers, relay, snapshots
 
+from harness import babeltrace
+from harness.host import run
 from harness.trace import Trace
 
 
@@ -42,18 +45,25 @@ def test_snapshots_while_recording_goes_on(guest):
     assert kept == [event.time for event in first.events if event.time <= idle_end] != []
 
 
-def test_snapshots_leave_an_idle_cpu_its_events(guest):
-    """More snapshots than sub-buffers. Before 2.14 each takes one, for an empty packet."""
+@pytest.mark.parametrize("mode", ["--overwrite", "--discard"])
+def test_snapshots_leave_an_idle_cpu_its_events(guest, mode):
+    """And its room. Snapshots and stops together outnumber the sub-buffers."""
     guest.run(f"""
-        lttng create --snapshot --output=/tmp/idle
-        {logger_channel("--overwrite", count=2)}
+        rm -rf /tmp/idle; lttng create --snapshot --output=/tmp/idle
+        {logger_channel(mode)}
         lttng start; taskset -c 1 numbered 10
-        for i in 1 2 3; do lttng snapshot record; done
+        for i in 1 2 3; do lttng snapshot record; lttng stop; lttng start; done
+        taskset -c 1 numbered 1 0 last; lttng snapshot record
         lttng destroy
     """)
-    traces = snapshots(guest.fetch("/tmp/idle"))
-    kept = [numbers(trace) == list(range(10)) for trace in traces]
-    assert kept == [True, True, guest.tools.version >= (2, 14)]
+    folder = guest.fetch("/tmp/idle")
+    traces = snapshots(folder)
+    assert [numbers(trace) for trace in traces] == [list(range(10))] * 4
+    assert numbers(traces[-1], "last") == [0]
+
+    # Read together, they are one trace.
+    for version in ["2.1", "2.0"] if guest.tools.ctf == 1 else ["2.1"]:
+        assert len(run(*babeltrace.command(version), folder).splitlines()) == 11
     ends = [max(packet.end for packet in trace.packets if packet.cpu == 1) for trace in traces]
     assert is_rising(ends)
     for trace in traces:
@@ -107,3 +117,19 @@ def test_a_snapshot_sent_to_a_relay(guest):
         """)
     found = numbers(Trace(guest.fetch(folder)))
     assert is_contiguous(found) and 0 < found[0] < found[-1] == 2999
+
+
+def test_missed_hits_show_in_a_snapshot(guest):
+    """Those of a module's own event, and those that the kernel counts for a probe."""
+    guest.run(f"""
+        insmod {guest.module("unwatched")}; insmod {guest.module("probed")}
+        trap 'rmmod unwatched probed' EXIT
+        lttng create --snapshot --output=/tmp/missed
+        lttng enable-event -k unwatched; lttng enable-event -k leaf --probe=probed_leaf
+        lttng start
+        for state in 0 1; do echo $state >/sys/devices/system/cpu/cpu1/online; done
+        lttng snapshot record
+        echo 30 >/sys/module/probed/parameters/hidden; lttng snapshot record
+        lttng destroy
+    """)
+    assert [trace.discarded for trace in snapshots(guest.fetch("/tmp/missed"))] == [1, 31]

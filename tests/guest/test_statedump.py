@@ -117,3 +117,16 @@ def test_many_threads_in_a_fork_storm(guest, count):
     # The threads share one table, which is dumped once.
     table = threads[0]["file_table_address"]
     assert len(dumped(trace, "file_descriptor", file_table_address=table, fd=0)) == 1
+
+
+def test_the_dump_passes_trackers(guest):
+    trace = guest.record(
+        "lttng enable-event -k 'lttng_statedump_*,lttng_logger'; lttng track -k --pid=1",
+        "numbered 1",
+    )
+    assert (trace.events[0].name, trace.events[-1].name) == (
+        "lttng_statedump_start",
+        "lttng_statedump_end",
+    )
+    assert {1, 2} <= {event["tid"] for event in trace.named("lttng_statedump_process_state")}
+    assert not trace.named("lttng_logger")

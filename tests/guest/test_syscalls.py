@@ -10,6 +10,7 @@ import socket
 
 import pytest
 from support import LIST
+from trace_events import raw_bytes
 
 from harness import catalogue
 from harness.architectures import ARM64
@@ -36,12 +37,12 @@ SCENES = [
 ARM64_SCENES = ["sockets", "exec_arguments", "interrupted"]
 
 
-def calls_by_thread(trace):
+def calls_by_thread(trace, with_late=False):
     running, calls = {}, collections.defaultdict(list)
     for event in trace.events:
         if event.name == "sched_switch":
             running[event.cpu] = event["next_tid"]
-        else:
+        elif with_late or "syscall_late_" not in event.name:
             calls[running.get(event.cpu)].append(event)
     assert trace.discarded == 0
     return calls
@@ -70,7 +71,7 @@ def play(guest, names, setup=f"{SWITCHES}\n{EVERY_CALL}"):
     """Record these scenes in both programs. Return them by name and bits."""
     workload = "\n".join(f"{program} {name}" for name in names for program in PROGRAMS.values())
     trace = guest.record(setup, workload)
-    calls, scenes = calls_by_thread(trace), {}
+    calls, scenes = calls_by_thread(trace, with_late=True), {}
     for pid, name, bits in map(str.split, trace.output.splitlines()):
         events = calls[int(pid)]
         first, last = (
@@ -168,11 +169,13 @@ def test_hard_strings(scene):
     ]
 
 
+def reads_page_cache(kernel):
+    return "CONFIG_PREEMPT_RT" not in kernel.config
+
+
 def test_strings_that_are_not_paged_in(scene, kernel):
-    (header,) = kernel.root.glob("usr/src/*/include/linux/tracepoint.h")
-    may_fault = "tracepoint_is_faultable" in header.read_text()
-    expected = ("/first", "/second") if may_fault else ("<unreadable>", "<unreadable>")
-    assert pick(scene("strings").entries("rename"), "oldname", "newname") == [expected]
+    found = scene("strings").fields("entry" if reads_page_cache(kernel) else "late", "rename")
+    assert pick(found, "oldname", "newname") == [("/first", "/second")]
 
 
 def test_string_changed_by_another_thread(scene):
@@ -208,7 +211,7 @@ def test_socket_addresses(scene):
         (socket.AF_UNIX, 0, [], [], "p" * 108),
         (socket.AF_INET6, 0, [], [], ""),
         none,
-        none,
+        (0, 0, [], [], "<unreadable>"),
     ]
     assert addresses(sockets.exits("accept4"), "sport") == [*clients, none]
     assert pick(sockets.entries("accept4"), "upeer_addrlen")[:3] == [(128,)] * 3
@@ -369,6 +372,7 @@ def test_exec_exit_matches_its_entry(guest):
         assert entry["args"] == [entry["filename"], "nothing"]
         assert entry["filename"].endswith(PROGRAMS[new])
         assert (left.name, left["ret"]) == (f"{PREFIXES[old]}syscall_exit_execveat", 0)
+        assert (left["filename"], left["fd"]) == (entry["filename"], -1)
 
 
 def test_rule_selects_both_abis_and_nothing_else(guest):
@@ -469,7 +473,16 @@ def same_number(ours, theirs):
 
 
 # Not in strace's list of registers: read from memory, repeated, or unused in 64-bit calls.
-NOT_REGISTERS = {"upeer_addrlen", "family", "sport", "dport", "overflow", "clone_flags", "pos_h"}
+NOT_REGISTERS = {
+    "unreadable",
+    "upeer_addrlen",
+    "family",
+    "sport",
+    "dport",
+    "overflow",
+    "clone_flags",
+    "pos_h",
+}
 
 
 @pytest.mark.parametrize("run", ["shell", "native", "compat"])
@@ -508,7 +521,7 @@ def test_paths_agree_with_strace(once):
         theirs = re.findall(r'"((?:[^"\\]|\\.)*)"', arguments)
         ours = [value for value in entry.fields.values() if isinstance(value, str)]
         for text, expected in zip(ours + entry.fields.get("args", []), theirs, strict=False):
-            # strace reads what is not paged in, which most kernels do not let a probe do.
+            # strace waits for what is not paged in, which a probe must not.
             if text != "<unreadable>":
                 assert text == expected, entry
                 compared += 1
@@ -528,3 +541,61 @@ def test_events_have_lttng_names_and_fields(scene, kernel):
     }
     assert len(wanted) > 0.97 * len(listed)
     assert catalogue.shortfalls(any_scene.trace.classes, wanted) == {}
+
+
+@pytest.mark.parametrize("condition", ["", """--filter='filename == "/etc/app/*"'"""])
+def test_a_path_in_a_page_that_is_not_there_yet(guest, condition):
+    trace = guest.record(
+        f"lttng enable-event -k --syscall openat {condition}", "late_page constant; late_page late"
+    )
+    named = [(event.name, event.fields.get("filename")) for event in trace.events]
+    path = "/etc/app/app.conf"
+    at_once = [("syscall_entry_openat", path)]
+    late = [("syscall_entry_openat", "<unreadable>"), ("syscall_late_openat", path)]
+    late = late[1:] if condition else late
+    found = [pair for pair in named if pair[1] in (path, "<unreadable>")]
+    if reads_page_cache(guest.kernel):
+        assert found == at_once + late
+    else:
+        assert [pair for pair in found if pair[1] == path] == [late[-1]] * 2
+    if not condition:
+        after = trace.events[named.index(("syscall_late_openat", path)) + 1]
+        assert (after.name, after["ret"]) == ("syscall_exit_openat", -errno.ENOENT)
+
+
+def test_a_program_whose_path_is_not_there_yet(guest):
+    trace = guest.record(
+        """lttng enable-event -k --syscall execve --filter='filename == "/bin/true"'""",
+        "late_page exec",
+    )
+    assert [(e.name, e["args"]) for e in trace.events] == [("syscall_late_execve", ["true", "one"])]
+
+
+def test_short_and_unreadable_buffers(guest):
+    trace = guest.record(
+        "lttng enable-event -k --syscall accept4,epoll_ctl,connect", "short_buffers"
+    )
+    assert b"hush" not in raw_bytes(trace)
+
+    def values(name, *fields):
+        return pick([event.fields for event in trace.named(name)], *fields)
+
+    local, remote = (("the client's name", [], 20), ("", [127, 0, 0, 5], 16))
+    assert [
+        (path.removeprefix("@"), address, length)
+        for path, address, length in values(
+            "syscall_exit_accept4", "unix_path", "v4addr", "upeer_addrlen"
+        )
+    ] == [local, ("", [], -1), remote, ("", [], -1)]
+    assert values("syscall_entry_epoll_ctl", "fd", "unreadable")[-2:] == [(0, 0), (0, 1)]
+    assert (0, "<unreadable>") in values("syscall_entry_connect", "family", "unix_path")
+
+
+def test_no_thread_takes_anothers_call_number(guest):
+    """The registers of each say execve by the time that it returns."""
+    trace = guest.record(
+        "lttng enable-event -k --syscall execve,execveat; cp $(command -v execs32) /tmp/leased",
+        "execs32 300 /tmp/leased",
+    )
+    exits = [e.name for e in trace.events if e.name.startswith("compat_syscall_exit")]
+    assert collections.Counter(exits) == {"compat_syscall_exit_execveat": 300}

@@ -12,6 +12,7 @@ RING, METADATA = 1, 2
 INDEX = "IIIQ16s16sIIII"
 PACKET = "I16sIQQQQQQQI"
 HEADER_SIZE = struct.calcsize(f"<{PACKET}")
+PREAMBLE_SIZE = 8184
 UUID = b"0123456789abcdef"
 
 # An event has a compact header, and the payload of tests/unit/ring_fixture.h.
@@ -112,12 +113,16 @@ class Memory:
             frames.append(self.add_page(MARK + self.pack("I", zlib.crc32(body)) + body))
         return [frame * size for frame in frames]
 
-    def add_metadata(self, text, uuid=UUID, generation=0, length=None):
-        """In chunks of one page."""
-        stored, size = (
-            self.pack("Q", len(text) if length is None else length) + text,
-            self.page_size,
-        )
+    def add_metadata(self, text, uuid=UUID, generation=0, length=None, fresh=(0, 0, b"")):
+        """In chunks of one page. `fresh` is a preamble's number, what it replaces, and its text."""
+        stored, size = self.pack("Q", len(text) if length is None else length), self.page_size
+        if self.version >= 3:
+            number, replaced, preamble = fresh
+            stored += self.pack("II", replaced, number)
+            stored += b"".join(
+                (preamble if n == number else b"stale").ljust(PREAMBLE_SIZE, b"\0") for n in (1, 2)
+            )
+        stored += text
         return [
             self.add_region(stored[at : at + size], METADATA, generation, at // size, uuid)[0]
             for at in range(0, len(stored), size)

@@ -82,7 +82,29 @@ def test_machines_and_formats(save, form, order, page_size):
     )
 
 
-@pytest.mark.parametrize("version", [1, 2])
+@pytest.mark.parametrize("order", "<>")
+@pytest.mark.parametrize("number, is_used", [(0, False), (1, True), (2, True), (3, False)])
+def test_a_fresh_preamble_stands_in(save, order, number, is_used):
+    old, new = tsdl(order=order), tsdl("made", order, booted=2_000_000_000)
+    memory = Memory(order, version=3)
+    rest = old.index(b"typealias integer { size = 27")
+    preamble = b"%s/* longer */\n" % new[:rest]
+    memory.add_metadata(old, fresh=(number, rest, preamble))
+    memory.add_ring([[1, 2]])
+    found = recover(save(memory))
+    assert found.files[Path("made/metadata")] == (preamble + old[rest:] if is_used else old)
+    assert found.trace().events[0].wall == (2 if is_used else 1) * 10**18 + 1
+    assert ("2033-" if is_used else "2001-") in found.summary
+
+
+def test_a_damaged_fresh_preamble_costs_only_the_date(save):
+    memory = Memory(version=3)
+    memory.add_metadata(tsdl(), fresh=(1, 100, b"scribbled over"))
+    memory.add_ring([[1, 2]])
+    assert recover(save(memory)).numbers() == [1, 2]
+
+
+@pytest.mark.parametrize("version", [1, 2, 3])
 def test_ring_with_several_index_pages(save, version):
     memory = Memory(version=version)
     packets = [range(first, first + 3) for first in range(0, 3300, 3)]

@@ -5,7 +5,7 @@ import pytest
 
 from harness import build
 from harness.host import ROOT
-from recover.dumps import PAGE, RING, STREAM_ID, Memory
+from recover.dumps import INDEX, MARK, METADATA, PAGE, RING, STREAM_ID, UUID, Memory
 
 PARTS = ["boots", "metadata", "progress", "region", "ring", "segments", "session"]
 SOURCES = ["tools/command.c", "tools/output.c", *(f"tools/recover/{part}.c" for part in PARTS)]
@@ -13,13 +13,20 @@ TEXTS = [
     b'/* CTF 1.8 */\ttrace_name = "a\\303\\251";\tfreq = 1000;\toffset_s = -1;\toffset = 5;',
     b'\x1e{"trace_name":"a\\u0007\\"","frequency":1000,"seconds":1,"cycles":2}',
 ]
+SHAPES = [("<", 2, TEXTS[0]), (">", 2, TEXTS[1]), ("<", 1, TEXTS[1]), ("<", 3, TEXTS[0])]
 
 
 def seed(order, version, text):
     """In the form that tests/unit/recover_fuzz.c takes."""
     memory = Memory(order, address=0, version=version, step=1)
     memory.address = 0
-    memory.add_metadata(text)
+    if version < 3:
+        memory.add_metadata(text)
+    else:
+        # Its five pages are all frame 0, and the fresh preamble stands in for all the text.
+        memory.add_page(memory.pack("QII", 16, 16, 1) + text)
+        place = version, PAGE, 0, 1, memory.boot_id, UUID, METADATA, 0, 0, 5
+        memory.add_page(MARK + bytes(4) + memory.pack(INDEX, *place))
     ring = memory.ring([[n, n + 1] for n in range(0, 12, 2)], slot_size=128, align=128)
     memory.address, memory.step = 3 * PAGE, -1
     memory.add_region(ring, RING, STREAM_ID, 0)
@@ -30,6 +37,6 @@ def seed(order, version, text):
 @pytest.mark.parametrize("runs", [30_000, pytest.param(500_000, marks=pytest.mark.slow)])
 def test_fuzz(tmp_path, runs):
     program = build.fuzzer("recover_fuzz", *SOURCES, flags=["-D_GNU_SOURCE", f"-I{ROOT}/include"])
-    for number, shape in enumerate([("<", 2, TEXTS[0]), (">", 2, TEXTS[1]), ("<", 1, TEXTS[1])]):
+    for number, shape in enumerate(SHAPES):
         (tmp_path / f"seed-{number}").write_bytes(seed(*shape))
     build.fuzz(program, tmp_path, f"-runs={runs}", "-close_fd_mask=2")

@@ -279,6 +279,24 @@ static void try_beacon(void)
 	}
 }
 
+/* As "ktrail save" does. Decoding checks each byte and stamp. */
+static void peek(void)
+{
+	struct decoder decoder = reader.decoder;
+	struct decoded_event event;
+	struct ring_packet packet;
+	struct ring_tail tail;
+
+	if (!ring_note_open(ring, &tail))
+		return;
+	invite_trouble();
+	if (!ring_get_tail(ring, &tail, &packet))
+		return;
+	decode_packet(&decoder, ring, &packet);
+	while (decode_event(&decoder, &event))
+		;
+}
+
 static void run_reader(void)
 {
 	while (!READ_ONCE(writers_done)) {
@@ -286,6 +304,8 @@ static void run_reader(void)
 			ring_flush(ring);
 		if (one_in(32))
 			ring_flush_or_add_empty(ring);
+		if (one_in(8))
+			peek();
 		if (read_packet())
 			continue;
 		if (one_in(4))

@@ -580,6 +580,64 @@ static void test_end_packet(enum mode mode)
 	CHECK(!ring_make_end_packet(ring, &end));
 }
 
+static void expect_tail(const struct ring_tail *tail, u32 first, u32 count)
+{
+	struct decoder copy = decoder;
+	struct decoded_event event;
+
+	CHECK(ring_get_tail(ring, tail, &packet));
+	decode_packet(&copy, ring, &packet);
+	while (count--)
+		CHECK(decode_event(&copy, &event) &&
+		      event.record.number == first++);
+	CHECK(!decode_event(&copy, &event));
+}
+
+static void test_tails_take_no_room(enum mode mode)
+{
+	struct ring_tail tail;
+
+	start_compact(mode, 2);
+	CHECK(ring_note_open(ring, &tail));
+	expect_tail(&tail, 0, 0);
+
+	write_at(2000, 0);
+	CHECK(ring_note_open(ring, &tail));
+	write_at(3000, 0);
+	expect_tail(&tail, 0, 1);
+	CHECK(packet.bytes->timestamp_end == 2000);
+	expect_no_packet();
+
+	ring_flush_or_report(ring);
+	ring_flush_or_report(ring);
+	expect_span(0, S);
+	CHECK(ring_note_open(ring, &tail) && tail.start == S);
+	expect_tail(&tail, 0, 0);
+
+	/* The ring is full, so this one's header shares the oldest packet's slot. */
+	ring_count_discarded(ring, 1);
+	ring_flush_or_report(ring);
+	CHECK(ring_note_end(ring, &tail) && tail.start == 2 * S);
+	expect_tail(&tail, 0, 0);
+	expect_packet(0, 0, 2, 0);
+	expect_empty_packet(1, 1);
+}
+
+static void test_tails_that_cannot_be_had(void)
+{
+	struct ring_tail tail;
+
+	start_compact(OVERWRITE, 2);
+	write_big_records(1);
+	CHECK(ring_note_open(ring, &tail));
+	write_big_records(2);
+	CHECK(!ring_get_tail(ring, &tail, &packet));
+
+	start_compact(DISCARD, 2);
+	CHECK(!write_record(0, OVERSIZED));
+	CHECK(!ring_note_open(ring, &tail));
+}
+
 static void test_positions_pass_32_bits(enum mode mode)
 {
 	u64 first = (1ULL << 32) / S - 2;
@@ -622,6 +680,7 @@ int main(void)
 	test_clock_that_fires_events();
 	test_flush_loses_to_an_event();
 	test_flush_loses_to_a_close();
+	test_tails_that_cannot_be_had();
 
 	for (mode = DISCARD; mode <= OVERWRITE; mode++) {
 		test_flushes_and_positions(mode);
@@ -629,6 +688,7 @@ int main(void)
 		test_first_packet_defers_discards(mode, 2);
 		test_clear(mode);
 		test_end_packet(mode);
+		test_tails_take_no_room(mode);
 		test_positions_pass_32_bits(mode);
 		test_idle_ring_keeps_recording(mode);
 		test_unfinished_slot_is_spared(mode);

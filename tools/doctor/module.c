@@ -181,6 +181,12 @@ struct finding check_events(size_t *counts)
 	for (int route = 0; route < KTRAIL_ROUTES; route++)
 		summary = text_of("%s%s%zu %s", summary, route ? ", " : "",
 				  counts[route], route_names[route]);
+	if (!counts[KTRAIL_ROUTE_COMPILED])
+		return FINDING(
+			WARNING,
+			text_of("%s. None is compiled, since ktrail was built for another build of this kernel",
+				summary),
+			how_to_build());
 	if (counts[KTRAIL_ROUTE_RUN_TIME])
 		return ALL_WELL(summary);
 	return FINDING(

@@ -6,8 +6,6 @@
 #include <wchar.h>
 #include <wctype.h>
 
-#define TEXT_START sizeof(uint64_t)
-
 /* Holds the environment and the clock, which come first. */
 #define BLOCK_SIZE (32 * 1024)
 
@@ -50,8 +48,16 @@ static bool read_chunks(const struct region *chunks, uint64_t offset, char *to,
 static size_t read_block(const struct metadata *metadata, uint64_t offset,
 			 char *block, size_t size)
 {
+	size_t fresh = metadata->fresh_size - MIN(offset, metadata->fresh_size);
+
 	size = MIN(size, metadata->size - offset);
-	if (!read_chunks(metadata->chunks, TEXT_START + offset, block, size))
+	fresh = MIN(fresh, size);
+	if (!read_chunks(metadata->chunks, metadata->fresh_at + offset, block,
+			 fresh) ||
+	    !read_chunks(metadata->chunks,
+			 metadata->start + metadata->replaced + offset + fresh -
+				 metadata->fresh_size,
+			 block + fresh, size - fresh))
 		return 0;
 	block[size] = '\0';
 	return strlen(block) == size ? size : 0;
@@ -139,7 +145,8 @@ static bool read_preamble(struct metadata *metadata)
 
 	/* Of a text with a page missing, the first may still give the name. */
 	if (!read_block(metadata, 0, text, BLOCK_SIZE) &&
-	    !read_block(metadata, 0, text, MIN_PAGE_SIZE - TEXT_START))
+	    !read_block(metadata, 0, text,
+			MIN_PAGE_SIZE - metadata->start % MIN_PAGE_SIZE))
 		return false;
 
 	for (size_t i = 0; i < ARRAY_SIZE(dialects); i++) {
@@ -161,7 +168,7 @@ static bool read_preamble(struct metadata *metadata)
 	return false;
 }
 
-/* How much text the chunks of one generation hold, up to the first gap. */
+/* How many bytes the chunks of one generation hold, up to the first gap. */
 static uint64_t capacity(const struct region *chunks, size_t count)
 {
 	size_t i = 0;
@@ -170,21 +177,64 @@ static uint64_t capacity(const struct region *chunks, size_t count)
 	       chunks[i].index->label.group == chunks->index->label.group &&
 	       region_size(&chunks[i]) == region_size(chunks))
 		i++;
-	return i * region_size(chunks) - TEXT_START;
+	return i * region_size(chunks);
+}
+
+/* One that is lost or damaged costs only the date, so the stored one serves. */
+static void use_fresh_preamble(struct metadata *metadata)
+{
+	const struct metadata stored = *metadata;
+	bool is_swapped = metadata->chunks->index->is_swapped;
+	const size_t first = offsetof(struct ktrail_dump_text, preambles);
+	struct ktrail_dump_text header;
+	uint32_t fresh, replaced;
+	size_t size;
+	uint64_t at;
+
+	if (!read_chunks(metadata->chunks, 0, (char *)&header, first))
+		return;
+	fresh = order32(is_swapped, header.fresh) - 1;
+	replaced = order32(is_swapped, header.preamble_size);
+	if (fresh >= ARRAY_SIZE(header.preambles) || replaced > metadata->size)
+		return;
+
+	at = first + fresh * KTRAIL_DUMP_PREAMBLE_SIZE;
+	if (!read_chunks(metadata->chunks, at, header.preambles[fresh],
+			 KTRAIL_DUMP_PREAMBLE_SIZE))
+		return;
+	size = strnlen(header.preambles[fresh], KTRAIL_DUMP_PREAMBLE_SIZE);
+	if (!size || size == KTRAIL_DUMP_PREAMBLE_SIZE)
+		return;
+
+	metadata->fresh_at = at;
+	metadata->fresh_size = size;
+	metadata->replaced = replaced;
+	metadata->size = metadata->size - replaced + size;
+	if (!read_preamble(metadata))
+		*metadata = stored;
 }
 
 static bool try_generation(struct metadata *metadata,
 			   const struct region *chunks, size_t count)
 {
-	uint64_t size;
+	bool has_header = chunks->index->version >= 3;
+	uint64_t size, room = capacity(chunks, count);
+	bool is_whole;
 
-	if (!region_read(chunks, 0, &size, sizeof(size)))
+	metadata->start = has_header ? sizeof(struct ktrail_dump_text) :
+				       sizeof(size);
+	if (room < metadata->start ||
+	    !region_read(chunks, 0, &size, sizeof(size)))
 		return false;
 
 	size = order64(chunks->index->is_swapped, size);
+	is_whole = size <= room - metadata->start;
 	metadata->chunks = chunks;
-	metadata->size = MIN(size, capacity(chunks, count));
-	return read_preamble(metadata) && metadata->size == size &&
+	metadata->size = MIN(size, room - metadata->start);
+	metadata->fresh_size = metadata->replaced = 0;
+	if (has_header)
+		use_fresh_preamble(metadata);
+	return read_preamble(metadata) && is_whole &&
 	       metadata_copy(metadata, NULL);
 }
 

@@ -12,7 +12,11 @@
 /**
  * struct metadata - a text that is whole
  * @chunks: its first region; the others follow
- * @size: in bytes
+ * @size: in bytes, of the text as it is given out
+ * @start: where in the chunks the stored text begins
+ * @fresh_at: where they hold a preamble with a later date and host name
+ * @fresh_size: its length, or 0
+ * @replaced: the length of the stored preamble that it stands in for, or 0
  * @format: "CTF 1.8" or "CTF 2"
  * @name: the session's, safe to print and to name a folder with
  * @frequency: the clock's, in Hz; not 0
@@ -22,6 +26,10 @@
 struct metadata {
 	const struct region *chunks;
 	uint64_t size;
+	uint64_t start;
+	uint64_t fresh_at;
+	uint32_t fresh_size;
+	uint32_t replaced;
 	const char *format;
 	char name[NAME_SIZE];
 	uint64_t frequency;

@@ -95,7 +95,7 @@
 #include TP_SOURCE
 #include "probes/tracepoints/compiled/forget.h"
 
-/* Third reading: clear what follows the NUL in each array of text. */
+/* Third reading: in a verbatim record, clear what follows the NUL of each text. */
 #define __field(type, item)
 #define __array(type, item, count) \
 	if (__builtin_types_compatible_p(type, char)) \
@@ -144,8 +144,10 @@
 			return; \
 		fields \
 		{ assign; } \
+		if (tp_end_by_plan(__event, __hit, __size)) \
+			return; \
 		tp_clear_text_##class(__entry); \
-		tp_end(__event, __hit, __size); \
+		tp_end_verbatim(__event, __hit, __size); \
 	}
 #include TP_SOURCE
 #include "probes/tracepoints/compiled/forget.h"

@@ -19,13 +19,19 @@ static __always_inline struct ktrail_hit tp_begin(struct tp_event *event,
 	return (struct ktrail_hit){ scratch ? scratch + TP_RECORD_MAX : NULL };
 }
 
-static __always_inline void tp_end(struct tp_event *event,
-				   struct ktrail_hit hit, size_t size)
+/* Gives false, and does nothing, for a record that is its own payload. */
+static __always_inline bool tp_end_by_plan(struct tp_event *event,
+					   struct ktrail_hit hit, size_t size)
 {
-	if (unlikely(!hit.ring) && !event->is_verbatim) {
-		ktrail_tp_submit(event, hit.payload, size);
-		return;
-	}
+	if (likely(hit.ring) || event->is_verbatim)
+		return false;
+	ktrail_tp_submit(event, hit.payload, size);
+	return true;
+}
+
+static __always_inline void tp_end_verbatim(struct tp_event *event,
+					    struct ktrail_hit hit, size_t size)
+{
 	if (event->nr_priorities) {
 		tp_rebase_priority(hit.payload + event->priorities[0]);
 		if (event->nr_priorities > 1)

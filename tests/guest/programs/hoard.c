@@ -1,5 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
+ * hoard [channels]
+ *
  * Piles up each kind of thing that the tracer keeps, until it is refused.
  * Prints "what: errno's name count" for each, and lets go of it.
  */
@@ -109,13 +111,15 @@ static void pile_up(const char *what, int (*add)(void), bool is_small)
 	exit(0);
 }
 
-int main(void)
+int main(int argc, char **argv)
 {
 	MUST(setrlimit(RLIMIT_NOFILE,
 		       &(struct rlimit){ MAX_FILES, MAX_FILES }));
 	control = MUST(open(KTRAIL_CONTROL_PATH, O_RDWR));
 
 	pile_up("channels", add_channel, false);
+	if (argc > 1 && !strcmp(argv[1], "channels"))
+		return 0;
 	pile_up("maps", add_map, false);
 	pile_up("metadata", add_metadata, true);
 	pile_up("groups", add_group, true);

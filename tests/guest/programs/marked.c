@@ -14,6 +14,14 @@ __attribute__((noipa)) void marked_function(void)
 	asm volatile("");
 }
 
+#ifdef __x86_64__
+/* The kernel cannot step an instruction that has this prefix. */
+__attribute__((naked)) void marked_with_lock(void)
+{
+	asm("lock addl $0, (%rsp); ret");
+}
+#endif
+
 int main(int argc, char **argv)
 {
 	for (int i = argc > 1 ? atoi(argv[1]) : 0; i; i--) {

@@ -24,6 +24,7 @@ static int fire_others(const char *text, const struct kernel_param *parameter)
 
 	trace_sample_kinds(text, words, ARRAY_SIZE(words));
 	trace_sample_kinds("", words, 0);
+	trace_sample_arrays(0);
 	trace_sample_symbols(SAMPLE_BROKEN);
 	trace_sample_unset(true);
 	trace_sample_unset(false);

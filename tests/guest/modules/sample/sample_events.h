@@ -70,6 +70,35 @@ TRACE_EVENT(sample_kinds,
 		  __print_hex(__get_dynamic_array(blob), 3))
 );
 
+/* Each is text or bytes by its own conversion, whatever its type or its size. */
+TRACE_EVENT(sample_arrays,
+	TP_PROTO(int unused),
+	TP_ARGS(unused),
+	TP_STRUCT__entry(
+		__array(char, addr, 4)
+		__array(char, raw, 3)
+		__array(char, ifname, 16)
+		__array(char, id, 16)
+		__array(char, short_name, 6)
+		__array(char, mac, 6)
+		__array(char, parts, 2)
+		__array(u8, ssid, 8)
+	),
+	TP_fast_assign(
+		memcpy(__entry->addr, "\12\0\0\7", 4);
+		memcpy(__entry->raw, "\1\0\2", 3);
+		strscpy_pad(__entry->ifname, "eth0", 16);
+		memset(__entry->id, 0, 16);
+		strscpy_pad(__entry->short_name, "lo", 6);
+		memset(__entry->mac, 0, 6);
+		memcpy(__entry->parts, "\0\5", 2);
+		memcpy(__entry->ssid, "home\0OLD", 8);
+	),
+	TP_printk("100%% %pI4 %*ph %s %pU %-8s" " %pM %d.%d %.*s", __entry->addr, 3, __entry->raw,
+		  __entry->ifname, __entry->id, __entry->short_name, __entry->mac,
+		  __entry->parts[0], __entry->parts[1], 8, __entry->ssid)
+);
+
 TRACE_DEFINE_ENUM(SAMPLE_BUSY);
 TRACE_DEFINE_ENUM(SAMPLE_BROKEN);
 
