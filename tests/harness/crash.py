@@ -83,7 +83,7 @@ class CrashingGuest(Guest):
         errors = self.start_fatal(script)
         deadline = time.monotonic() + TIMEOUT
         self.port.settimeout(0.2)
-        while self.ask("query-status")["running"]:
+        while self.ask("query-status")["status"] in ("running", "suspended"):
             try:
                 self.port.recv(64)
             except TimeoutError:
