@@ -86,7 +86,7 @@ def test_sysrq_under_load(doomed, tmp_path):
     assert recover(guest.dump(tmp_path / "raw.dump", "raw")).files == found.files
 
     flat, whole = guest.dump(tmp_path / "flat.dump", "kdump-zlib"), tmp_path / "whole.dump"
-    assert "makedumpfile -R" in recover(flat, status=FAILED).complaints
+    assert recover(flat).files == found.files
     with flat.open("rb") as source:
         subprocess.run([makedumpfile(), "-R", whole], stdin=source, check=True)
     assert recover(whole).files == found.files
@@ -194,8 +194,16 @@ def test_kexec_kdump_and_makedumpfile(doomed):
         ktrail recover /proc/vmcore -o {there}/direct
         {makedumpfile()} -l -d 31 /proc/vmcore {there}/compressed
         {makedumpfile()} -E -d 31 /proc/vmcore {there}/filtered
+        {makedumpfile()} -F -l -d 31 /proc/vmcore >{there}/flattened
+        {makedumpfile()} -F -E -d 31 /proc/vmcore >{there}/flattened-elf
+        {makedumpfile()} -l -d 31 --split --splitblock-size 65536 /proc/vmcore \
+            {there}/part-{{1,2,3}}
     """)
     found = recover(here / "compressed")
     check_last_events(found, "boot", "flight", "streaming")
     assert recover(here / "filtered").files == found.files
+    assert recover(here / "flattened").files == found.files
+    assert recover(here / "flattened-elf", piped=True).files == found.files
+    assert recover(here / "part-3", here / "part-1", here / "part-2").files == found.files
+    assert "only one part" in recover(here / "part-2", status=(PARTIAL, FAILED)).complaints
     assert Recovery(here / "direct", "", "").files == found.files

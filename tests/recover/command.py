@@ -40,10 +40,11 @@ def ktrail(*words, **options):
     return subprocess.run(command, capture_output=True, timeout=120, **options)
 
 
-def recover(dump, *words, status=OK, piped=False):
+def recover(dump, *words, status=OK, piped=False, **options):
     """Into a new folder beside `dump`. The exit status must be `status`, or one of them."""
     folder = dump.with_name(f"recovered-{next(serial)}")
-    options = {"input": dump.read_bytes()} if piped else {}
+    if piped:
+        options["input"] = dump.read_bytes()
     done = ktrail("recover", "-" if piped else dump, "-o", folder, *words, **options)
     assert done.returncode in (status if isinstance(status, tuple) else [status]), done.stderr
     assert folder.exists() == (done.returncode != FAILED)

@@ -160,6 +160,17 @@ class Memory:
         return self.add_ring(packets, uuid, **options)
 
 
+# Six packets in four slots.
+PACKETS = [range(first, first + 100) for first in range(0, 600, 100)]
+KEPT = list(range(200, 600))
+
+
+def with_session(**options):
+    memory = Memory(**options)
+    memory.add_session(PACKETS)
+    return memory
+
+
 def write_raw(path, pieces, offset=lambda address: address):
     with open(path, "wb") as file:
         for address, content in pieces.items():
@@ -190,24 +201,48 @@ def elf_core(pieces, order="<", bits=64):
     return elf_headers(segments, order, bits) + b"".join(stored.values())
 
 
-def kdump_file(pieces, order="<", compress=True):
-    """The format of makedumpfile, as a 64-bit machine writes it. Each piece is a page."""
+def kdump_file(pieces, order="<", compress=True, part=None, bits=64, kernel_page=None, method=1):
+    """The format of makedumpfile. Each piece is a block.
+
+    `part` is the range of frames that one file of --split has. `kernel_page` is the page size
+    in the notes, and `method` the flag of the compression.
+    """
     size = len(next(iter(pieces.values())))
     frames = max(pieces) // size + 1
     bitmap = bytearray(-(-frames // (8 * size)) * size)
     for address in pieces:
         bitmap[address // size // 8] |= 1 << address // size % 8
 
-    machine = b"x86_64" if order == "<" else b"ppc64"
+    machine = b"i686" if bits == 32 else b"x86_64" if order == "<" else b"ppc64"
+    note, flags = b"", method if compress else 0
+    if kernel_page:
+        machine, text = b"aarch64", f"PAGESIZE={kernel_page}\n".encode()
+        note = struct.pack(f"{order}3I12s16s", 11, len(text), 0, b"VMCOREINFO", text)
     names = b"".join(n.ljust(65, b"\0") for n in (b"Linux", b"host", b"6.1", b"#1", machine, b""))
-    shape = size, 1, 2 * len(bitmap) // size, frames
-    header = struct.pack(f"{order}8sI390s22x10I", b"KDUMP   ", 6, names, 0, *shape, 0, 0, 0, 0, 1)
-    start = header.ljust(size, b"\0") + struct.pack(f"{order}96xQ", frames).ljust(size, b"\0")
-    start += bitmap + bitmap
+    shape = flags, size, 1, 2 * len(bitmap) // size, frames
+    word, time = ("Q", "22x") if bits == 64 else ("I", "10x")
+    header = struct.pack(f"{order}8sI390s{time}10I", b"KDUMP   ", 6, names, *shape, 0, 0, 0, 0, 1)
+    covered = (0, 0) if part is None else (part.start, part.stop)
+    places = 0, 0, size + 104 if note else 0, len(note), 0, 0
+    fields = 0, 0, part is not None, *covered, *places, *covered, frames
+    sub_header = struct.pack(f"{order}{word}II2{word}{f'Q{word}' * 3}3Q", *fields) + note
+    start = header.ljust(size, b"\0") + sub_header.ljust(size, b"\0") + bitmap + bitmap
 
-    pages = [zlib.compress(pieces[at]) if compress else pieces[at] for at in sorted(pieces)]
+    stored = [pieces[at] for at in sorted(pieces) if part is None or at // size in part]
+    pages = list(map(zlib.compress, stored)) if compress else stored
     offset, descriptors = len(start) + 24 * len(pages), []
     for page in pages:
-        descriptors.append(struct.pack(f"{order}QIIQ", offset, len(page), compress, 0))
+        descriptors.append(struct.pack(f"{order}QIIQ", offset, len(page), flags, 0))
         offset += len(page)
     return b"".join([start, *descriptors, *pages])
+
+
+def flattened(writes):
+    """What makedumpfile -F sends for these writes, each an offset and its bytes."""
+    header = struct.pack(">16sQQ", b"makedumpfile", 1, 1).ljust(4096, b"\0")
+    records = [struct.pack(">QQ", offset, len(data)) + data for offset, data in writes]
+    return b"".join([header, *records, struct.pack(">qq", -1, -1)])
+
+
+def in_writes(dump, size=1000):
+    return [(at, dump[at : at + size]) for at in range(0, len(dump), size)]

@@ -16,11 +16,21 @@ import pytest
 from harness import build
 from harness.host import ROOT, run
 from recover.command import FAILED, OK, PARTIAL, USAGE, ktrail, recover
-from recover.dumps import PAGE, Memory, elf_core, elf_headers, kdump_file, tsdl, write_raw
+from recover.dumps import (
+    KEPT,
+    PACKETS,
+    PAGE,
+    Memory,
+    elf_core,
+    elf_headers,
+    flattened,
+    in_writes,
+    kdump_file,
+    tsdl,
+    with_session,
+    write_raw,
+)
 
-# Six packets in four slots.
-PACKETS = [range(first, first + 100) for first in range(0, 600, 100)]
-KEPT = list(range(200, 600))
 OTHER_UUID = b"another session!"
 MIB, GIB = 1 << 20, 1 << 30
 
@@ -29,6 +39,7 @@ FORMS = {
     "elf32": lambda memory: elf_core(memory.pieces, memory.order, bits=32),
     "kdump": lambda memory: kdump_file(memory.pieces, memory.order),
     "plain kdump": lambda memory: kdump_file(memory.pieces, memory.order, compress=False),
+    "flattened": lambda memory: flattened(in_writes(kdump_file(memory.pieces, memory.order))),
 }
 
 
@@ -42,12 +53,6 @@ def save(tmp_path):
         return path
 
     return save_dump
-
-
-def with_session(**options):
-    memory = Memory(**options)
-    memory.add_session(PACKETS)
-    return memory
 
 
 @pytest.mark.parametrize(
@@ -356,7 +361,9 @@ def test_oversized_page_in_a_compressed_dump(save):
         (b"", "is empty"),
         (b"some text\n" * 999, "no ELF or kdump file"),
         (gzip.compress(b"vmcore"), "zcat"),
-        (b"makedumpfile".ljust(PAGE, b"\0"), "makedumpfile -R"),
+        (b"makedumpfile", "cut short in its header"),
+        (b"makedumpfile".ljust(PAGE, b"\0"), "knows only type 1, version 1"),
+        (flattened([]), "is empty"),
         (b"\x7fELF", "ELF headers"),
         (b"KDUMP   ", "its headers"),
         (Path("/bin/true").read_bytes(), "not a dump"),

@@ -53,7 +53,7 @@ static struct dump_file make_image(const uint8_t *input, size_t size)
 
 	written = write(fd, pages, sizeof(pages));
 	assert(written == sizeof(pages));
-	return (struct dump_file){ "image", fd, written };
+	return (struct dump_file){ .name = "image", .fd = fd, .size = written };
 }
 
 struct checked_stream {

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* ELF cores: /proc/vmcore, makedumpfile -E, and QEMU's dump-guest-memory. */
+#include <errno.h>
 #include <gelf.h>
 #include <stdlib.h>
 
@@ -8,6 +9,8 @@
 
 /* makedumpfile -E makes at most one for each MiB that it leaves out. */
 #define MAX_SEGMENTS (1 << 19)
+
+static const char damaged[] = "is cut or damaged in its ELF headers";
 
 struct listing {
 	struct segment *segments;
@@ -46,7 +49,6 @@ static void add_segment(struct listing *listing, const GElf_Phdr *header,
 static const char *list_segments(Elf *elf, uint64_t file_size,
 				 struct listing *listing)
 {
-	const char *damaged = "is cut or damaged in its ELF headers";
 	GElf_Ehdr file_header;
 	size_t count;
 
@@ -84,17 +86,21 @@ struct memory *elf_core_open(const struct dump_file *file)
 	Elf *elf;
 
 	elf_version(EV_CURRENT);
+	errno = 0;
 	elf = elf_begin(file->fd, ELF_C_READ, NULL);
 	fault = list_segments(elf, file->size, &listing);
+	if (fault == damaged && is_system_fault(errno))
+		complain_of_read(file);
+	else if (fault)
+		complain("%s %s", file->name, fault);
 	elf_end(elf);
 	if (fault) {
-		complain("%s %s", file->name, fault);
 		free(listing.segments);
 		return NULL;
 	}
 
 	memory = segments_open(file, listing.segments, listing.count);
-	if (memory && listing.full_size) {
+	if (memory && listing.full_size && !file->is_damaged) {
 		complain("%s is cut short: it has %" PRIu64 " of its %" PRIu64
 			 " bytes",
 			 file->name, file->size, listing.full_size);

@@ -4,15 +4,16 @@
  *
  * libkdumpfile reads it, but its release 0.5.1 trusts the file. It overruns a
  * buffer if a page's descriptor claims more than a page, and gives zeros for
- * what lies past the file's end. It is never asked for such pages.
+ * what lies past the file's end. It is never asked for such pages. Nor is
+ * kdump_free() called, which in that release uses memory that it has freed.
  */
+#include "tools/recover/kdump_file.h"
+
+#include <errno.h>
 #include <libkdumpfile/kdumpfile.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <unistd.h>
 
 #include "tools/command.h"
-#include "tools/recover/memory.h"
 #include "tools/recover/progress.h"
 
 /* The library's default is 1024, however large the pages. */
@@ -21,20 +22,13 @@
 /* Beyond these, the last gap grows to cover all further ones. */
 #define MAX_GAPS 65536
 
-/* Where the header of a 32-bit and of a 64-bit machine has its struct shape. */
-static const off_t shape_offsets[] = { 416, 428 };
-
-/* Blocks of a page: the header, the sub-header, the bitmaps. Then descriptors. */
-struct shape {
-	uint32_t block_size;
-	uint32_t sub_header_blocks;
-	uint32_t bitmap_blocks;
-};
+#define DESCRIPTORS_PER_READ 512
 
 struct descriptor {
 	uint64_t offset;
 	uint32_t size;
-	uint32_t unused[3];
+	uint32_t flags;
+	uint64_t unused;
 };
 
 /* Addresses whose descriptors are missing or wrong. */
@@ -44,15 +38,14 @@ struct gap {
 };
 
 struct kdump_file {
-	/* First, so that a pointer to it is one to the whole. */
-	struct memory memory;
-	const char *name;
+	const struct kdump_header *header;
+	const struct dump_file *dump;
+	struct memory *memory;
 	kdump_ctx_t *library;
 	kdump_bmp_t *stored;
-	kdump_num_t page_size;
 	uint64_t nr_pages;
 	size_t nr_gaps;
-	struct gap gaps[MAX_GAPS];
+	struct gap *gaps;
 };
 
 static int compare_gaps(const void *left, const void *right)
@@ -62,16 +55,53 @@ static int compare_gaps(const void *left, const void *right)
 	return a->end <= b->first ? -1 : a->first >= b->end;
 }
 
-static bool read_memory(struct memory *memory, uint64_t address, void *to,
-			size_t size)
+static void report_compression(const struct kdump_file *file, uint32_t flags)
 {
-	struct kdump_file *file = (struct kdump_file *)memory;
-	struct gap wanted = { address, address + size };
+	const char *name = flags & ~KDUMP_KNOWN_BITS ? "a newer method" :
+			   flags & KDUMP_ZSTD	     ? "zstd" :
+			   flags & KDUMP_SNAPPY	     ? "snappy" :
+			   flags & KDUMP_LZO	     ? "LZO" :
+						       "zlib";
 
-	return !bsearch(&wanted, file->gaps, file->nr_gaps, sizeof(wanted),
-			compare_gaps) &&
-	       kdump_read(file->library, KDUMP_MACHPHYSADDR, address, to,
-			  &size) == KDUMP_OK;
+	progress_erase();
+	complain(
+		"%s is compressed with %s, which this machine's libkdumpfile lacks. Use a build of that library that has it",
+		file->dump->name, name);
+}
+
+/* On failure, errno is ENODATA if the file lacks the bytes or has them wrong. */
+static bool read_pages(struct kdump_file *file, uint64_t address, void *to,
+		       size_t size)
+{
+	struct gap wanted = { address, address + size };
+	kdump_status status = KDUMP_ERR_CORRUPT;
+
+	errno = 0;
+	if (!file->nr_gaps || !bsearch(&wanted, file->gaps, file->nr_gaps,
+				       sizeof(wanted), compare_gaps))
+		status = kdump_read(file->library, KDUMP_MACHPHYSADDR, address,
+				    to, &size);
+	if (status == KDUMP_OK)
+		return true;
+
+	if (status == KDUMP_ERR_NOTIMPL) {
+		report_compression(file, file->header->status);
+		exit(STATUS_FAILED);
+	}
+	/* The library calls a page corrupt if zlib or zstd gets no memory. */
+	if (!is_system_fault(errno))
+		errno = ENODATA;
+	return false;
+}
+
+bool kdump_file_read(struct kdump_file *file, uint64_t address, void *to,
+		     size_t size)
+{
+	if (read_pages(file, address, to, size))
+		return true;
+	if (errno != ENODATA)
+		note_failed_read(file->memory, file->dump);
+	return false;
 }
 
 /* Finds the next pages that the file has, from @first on. */
@@ -82,142 +112,190 @@ static bool next_run(struct kdump_file *file, kdump_addr_t *first,
 		return false;
 	*end = *first;
 	return kdump_bmp_find_clear(file->stored, end) == KDUMP_OK &&
-	       *end > *first && *end < ADDRESS_LIMIT / file->page_size;
+	       *end > *first && *end < ADDRESS_LIMIT / file->header->block_size;
 }
 
-static void scan_memory(struct memory *memory, visit_fn *visit, void *context)
+void kdump_file_scan(struct kdump_file *file, visit_fn *visit, void *context)
 {
-	struct kdump_file *file = (struct kdump_file *)memory;
-	uint64_t size = file->page_size, done = 0, unreadable = 0;
+	uint64_t size = file->header->block_size, done = 0, nr_damaged = 0;
 	uint8_t *page = allocated(malloc(size));
 
 	for (kdump_addr_t frame = 0, end; next_run(file, &frame, &end);) {
 		for (; frame < end; frame++) {
 			progress_show("Scanning", done++ * size,
 				      file->nr_pages * size);
-			if (read_memory(memory, frame * size, page, size))
+			if (read_pages(file, frame * size, page, size))
 				visit(context, frame * size, page, size);
+			else if (errno == ENODATA)
+				nr_damaged++;
 			else
-				unreadable++;
+				note_failed_read(file->memory, file->dump);
 		}
 	}
 	progress_erase();
 	free(page);
 
-	if (unreadable) {
+	if (nr_damaged) {
 		complain("%s is cut short or damaged: %" PRIu64
 			 " of its %" PRIu64 " pages cannot be read",
-			 file->name, unreadable, file->nr_pages);
-		memory->is_damaged = true;
+			 file->dump->name, nr_damaged, file->nr_pages);
+		file->memory->is_damaged = true;
 	}
 }
 
-/* Not kdump_free(), which in 0.5.1 uses memory that it has freed. */
-static void close_memory(struct memory *memory)
+/* Goes through the descriptors, of which each stored page has one, in order. */
+struct table {
+	uint64_t offset;
+	size_t next;
+	size_t count;
+	struct descriptor batch[DESCRIPTORS_PER_READ];
+};
+
+/* Past the file's end, gives a descriptor of no bytes. */
+static bool next_descriptor(const struct kdump_file *file, struct table *table,
+			    struct descriptor *next)
 {
-	free(memory);
-}
+	bool is_swapped = file->header->is_swapped;
 
-/* Returns where the descriptors begin, or 0 if that is in doubt. */
-static uint64_t find_descriptors(const struct kdump_file *file, int fd)
-{
-	kdump_ctx_t *library = file->library;
-	uint64_t blocks = 0;
-
-	for (size_t i = 0; i < ARRAY_SIZE(shape_offsets); i++) {
-		struct shape shape;
-
-		if (pread(fd, &shape, sizeof(shape), shape_offsets[i]) !=
-			    sizeof(shape) ||
-		    kdump_d32toh(library, shape.block_size) != file->page_size)
-			continue;
-		if (blocks)
-			return 0;
-		blocks = UINT64_C(1) +
-			 kdump_d32toh(library, shape.sub_header_blocks) +
-			 kdump_d32toh(library, shape.bitmap_blocks);
+	if (table->next == table->count) {
+		table->next = 0;
+		table->count =
+			MIN(DESCRIPTORS_PER_READ,
+			    (file->dump->size - table->offset) / sizeof(*next));
+		if (!read_file(file->dump->fd, table->offset, table->batch,
+			       table->count * sizeof(*next))) {
+			complain_of_read(file->dump);
+			return false;
+		}
+		table->offset += table->count * sizeof(*next);
 	}
-	return blocks * file->page_size;
+
+	*next = table->count ? table->batch[table->next++] :
+			       (struct descriptor){};
+	next->offset = order64(is_swapped, next->offset);
+	next->size = order32(is_swapped, next->size);
+	next->flags = order32(is_swapped, next->flags);
+	return true;
 }
 
-static bool next_is_sound(const struct kdump_file *file, FILE *descriptors,
-			  uint64_t file_size)
+static bool is_sound(const struct kdump_file *file,
+		     const struct descriptor *page)
 {
-	struct descriptor next;
-	uint64_t offset, size;
-
-	if (!fread(&next, sizeof(next), 1, descriptors))
-		return false;
-	offset = kdump_d64toh(file->library, next.offset);
-	size = kdump_d32toh(file->library, next.size);
-	return size <= file->page_size && offset <= file_size &&
-	       size <= file_size - offset;
+	return page->size && page->size <= file->header->block_size &&
+	       page->offset <= file->dump->size &&
+	       page->size <= file->dump->size - page->offset;
 }
 
 static void add_gap(struct kdump_file *file, uint64_t address)
 {
 	if (!file->nr_gaps || (file->gaps[file->nr_gaps - 1].end != address &&
-			       file->nr_gaps < MAX_GAPS))
+			       file->nr_gaps < MAX_GAPS)) {
+		if (powerof2(file->nr_gaps))
+			file->gaps = allocated(
+				reallocarray(file->gaps, 2 * file->nr_gaps ?: 1,
+					     sizeof(*file->gaps)));
 		file->gaps[file->nr_gaps++].first = address;
-	file->gaps[file->nr_gaps - 1].end = address + file->page_size;
+	}
+	file->gaps[file->nr_gaps - 1].end = address + file->header->block_size;
 }
 
-static bool find_gaps(struct kdump_file *file, const struct dump_file *dump)
+static bool find_gaps(struct kdump_file *file)
 {
-	uint64_t start = find_descriptors(file, dump->fd);
-	FILE *descriptors;
+	/* A new bit in a descriptor alone is more likely to be damage. */
+	uint32_t newer = file->header->status & ~KDUMP_KNOWN_BITS;
+	struct table table = { .offset = file->header->descriptors };
 
-	if (!start || start > dump->size ||
-	    lseek(dump->fd, start, SEEK_SET) < 0)
-		return false;
-
-	descriptors = allocated(fdopen(dup(dump->fd), "r"));
 	for (kdump_addr_t frame = 0, end; next_run(file, &frame, &end);) {
 		for (; frame < end; frame++, file->nr_pages++) {
-			if (!next_is_sound(file, descriptors, dump->size))
-				add_gap(file, frame * file->page_size);
+			struct descriptor page;
+
+			if (!next_descriptor(file, &table, &page))
+				return false;
+			if (!is_sound(file, &page)) {
+				add_gap(file, frame * file->header->block_size);
+			} else if (page.flags & newer) {
+				report_compression(file, newer);
+				return false;
+			}
 		}
 	}
-	fclose(descriptors);
 	return true;
 }
 
-static bool read_headers(struct kdump_file *file, int fd)
+static kdump_status start_library(struct kdump_file *file)
 {
 	kdump_attr_t stored = { .type = KDUMP_BITMAP };
 	kdump_ctx_t *library = file->library;
+	kdump_status status;
 
 	/* Mapped pieces would stay resident, and fault where the file is cut. */
-	if (kdump_set_number_attr(library, KDUMP_ATTR_FILE_MMAP_POLICY,
-				  KDUMP_MMAP_NEVER) ||
-	    kdump_set_number_attr(library, "cache.size", CACHED_PAGES) ||
-	    kdump_open_fd(library, fd) ||
-	    kdump_get_number_attr(library, KDUMP_ATTR_PAGE_SIZE,
-				  &file->page_size) ||
-	    kdump_get_attr(library, KDUMP_ATTR_FILE_PAGEMAP, &stored))
-		return false;
+	status = kdump_set_number_attr(library, KDUMP_ATTR_FILE_MMAP_POLICY,
+				       KDUMP_MMAP_NEVER);
+	status = status ?:
+			  kdump_set_number_attr(library, "cache.size",
+						CACHED_PAGES);
+	status = status ?: kdump_open_fd(library, file->dump->fd);
 
+	/*
+	 * The library has taken the kernel's page size from the notes. But QEMU
+	 * stores an arm64 guest in blocks of 64 KiB, whatever size that is.
+	 */
+	status = status ?:
+			  kdump_set_number_attr(library, KDUMP_ATTR_PAGE_SIZE,
+						file->header->block_size);
+	status = status ?:
+			  kdump_get_attr(library, KDUMP_ATTR_FILE_PAGEMAP,
+					 &stored);
 	file->stored = stored.val.bitmap;
-	return file->page_size >= MIN_PAGE_SIZE &&
-	       file->page_size <= MAX_PAGE_SIZE;
+	return status;
 }
 
-struct memory *kdump_file_open(const struct dump_file *dump)
+static bool open_with_library(struct kdump_file *file)
+{
+	const char *name = file->dump->name;
+	kdump_status status;
+
+	file->library = allocated(kdump_new());
+	errno = 0;
+	status = start_library(file);
+	if (status == KDUMP_OK)
+		return true;
+
+	if (is_system_fault(errno))
+		complain_of_read(file->dump);
+	else if (status == KDUMP_ERR_NOTIMPL)
+		complain("this machine's libkdumpfile cannot read %s: %s", name,
+			 kdump_get_err(file->library));
+	else
+		complain("%s is cut or damaged in its headers: %s", name,
+			 kdump_get_err(file->library) ?: "impossible sizes");
+	return false;
+}
+
+struct kdump_file *kdump_file_open(const struct kdump_header *header,
+				   struct memory *memory)
 {
 	struct kdump_file *file = allocated(calloc(1, sizeof(*file)));
 
-	file->memory = (struct memory){
-		.scan = scan_memory,
-		.read = read_memory,
-		.close = close_memory,
-	};
-	file->name = dump->name;
-	file->library = allocated(kdump_new());
-	if (read_headers(file, dump->fd) && find_gaps(file, dump))
-		return &file->memory;
+	file->header = header;
+	file->dump = header->file;
+	file->memory = memory;
+	if (!open_with_library(file) || !find_gaps(file)) {
+		kdump_file_close(file);
+		return NULL;
+	}
 
-	complain("%s is cut or damaged in its headers: %s", dump->name,
-		 kdump_get_err(file->library) ?: "impossible sizes");
-	close_memory(&file->memory);
-	return NULL;
+	if (header->status & KDUMP_UNFINISHED) {
+		complain("%s is cut short: makedumpfile ran out of room for it",
+			 file->dump->name);
+		memory->is_damaged = true;
+	}
+	return file;
+}
+
+void kdump_file_close(struct kdump_file *file)
+{
+	if (file)
+		free(file->gaps);
+	free(file);
 }

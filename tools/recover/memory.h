@@ -23,7 +23,9 @@ typedef void visit_fn(void *context, uint64_t address, const uint8_t *bytes,
  * @read: false if any of the bytes is missing
  * @close: frees it, but leaves the file open
  * @is_raw: addresses are offsets in the file, until raw_image_place()
- * @is_damaged: a complaint has said that a part of the file is lost
+ * @is_damaged: a complaint has said that a file is cut or damaged
+ * @lacks_parts: a complaint has said that the files are not all of the dump
+ * @nr_failed_reads: those that the system failed. A complaint has said why
  */
 struct memory {
 	void (*scan)(struct memory *memory, visit_fn *visit, void *context);
@@ -32,19 +34,58 @@ struct memory {
 	void (*close)(struct memory *memory);
 	bool is_raw;
 	bool is_damaged;
+	bool lacks_parts;
+	uint64_t nr_failed_reads;
 };
 
+/* Some of the dump is out of reach, through no fault of its files. */
+static inline bool is_out_of_reach(const struct memory *memory)
+{
+	return memory->lacks_parts || memory->nr_failed_reads;
+}
+
+/* What to call a page that recovery could not use. */
+static inline const char *loss_words(const struct memory *memory)
+{
+	return is_out_of_reach(memory) && !memory->is_damaged ?
+		       "missing" :
+		       "missing or damaged";
+}
+
+/**
+ * struct dump_file - a file that can be read at any offset, and is not flattened
+ * @name: for messages
+ * @fd: the file itself, or a copy
+ * @size: of @fd
+ * @is_damaged: a complaint has said that the copy lacks the end of the dump
+ */
 struct dump_file {
 	const char *name;
 	int fd;
 	uint64_t size;
+	bool is_damaged;
 };
 
-/* "-" is standard input. These four complain when they fail. */
-bool dump_file_open(struct dump_file *file, const char *path);
-struct memory *memory_open(const struct dump_file *file);
+/* On failure, errno is ENODATA if the file ends too soon. */
+bool read_file(int fd, uint64_t offset, void *to, size_t size);
+
+/* For the errno that a library left when it failed, if that was 0 before. */
+bool is_system_fault(int error);
+
+/* Both take the cause from errno, and exit if it is a lack of memory. */
+void complain_of_read(const struct dump_file *file);
+void note_failed_read(struct memory *memory, const struct dump_file *file);
+
+/*
+ * These four complain when they fail. A @path of "-" is standard input. A copy
+ * goes into @spare_folder if there is no better place. Several @files must be
+ * the parts of one dump, and must outlast the result.
+ */
+bool dump_file_open(struct dump_file *file, const char *path,
+		    const char *spare_folder);
+struct memory *memory_open(const struct dump_file *files, size_t count);
 struct memory *elf_core_open(const struct dump_file *file);
-struct memory *kdump_file_open(const struct dump_file *file);
+struct memory *kdump_open(const struct dump_file *files, size_t count);
 
 struct memory *raw_image_open(const struct dump_file *file);
 

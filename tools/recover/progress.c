@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "tools/recover/progress.h"
 
+#include <errno.h>
 #include <inttypes.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -41,7 +42,10 @@ void progress_show(const char *verb, uint64_t done, uint64_t total)
 
 void progress_erase(void)
 {
+	int cause = errno;
+
 	if (is_shown)
 		fputs(ERASE_LINE, stderr);
 	is_shown = false;
+	errno = cause;
 }

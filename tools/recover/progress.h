@@ -7,6 +7,8 @@
 
 /* Sizes are in bytes. A @total of 0 is unknown. Cheap to call often. */
 void progress_show(const char *verb, uint64_t done, uint64_t total);
+
+/* Keeps errno, for the complaint that may follow. */
 void progress_erase(void);
 
 #endif

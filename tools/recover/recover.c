@@ -8,24 +8,30 @@
 
 #include "tools/recover/boots.h"
 
-static void explain_absence(const struct dump_file *file,
-			    const struct memory *memory, bool has_other_boots)
+static void explain_absence(const char *name, const struct memory *memory,
+			    bool has_other_boots)
 {
-	if (has_other_boots)
-		complain("%s has no session of the boot in question",
-			 file->name);
+	if (is_out_of_reach(memory))
+		complain(
+			"no session can be recovered without the rest of the dump");
+	else if (has_other_boots)
+		complain("%s has no session of the boot in question", name);
 	else if (memory->is_raw)
 		complain(
 			"%s is no ELF or kdump file and, read as raw memory, has no ktrail session",
-			file->name);
+			name);
 	else
-		complain("%s has no ktrail session", file->name);
+		complain("%s has no ktrail session", name);
+}
+
+static bool has_losses(const struct memory *memory)
+{
+	return memory->is_damaged || is_out_of_reach(memory);
 }
 
 /* Returns how many sessions there were. */
-static size_t recover_sessions(const struct dump_file *file,
-			       struct memory *memory, const uint8_t *boot_id,
-			       struct harvest *harvest)
+static size_t recover_sessions(const char *name, struct memory *memory,
+			       const uint8_t *boot_id, struct harvest *harvest)
 {
 	struct sessions all, chosen;
 	struct survey survey;
@@ -36,29 +42,30 @@ static size_t recover_sessions(const struct dump_file *file,
 	chosen = boots_choose(all, boot_id, &is_unproven);
 
 	if (!chosen.count)
-		explain_absence(file, memory, all.count);
+		explain_absence(name, memory, all.count);
 	if (is_unproven)
 		complain(
 			"%s lacks a part of memory that would show these sessions to be of the last boot",
-			file->name);
-	if (chosen.count && (is_unproven || memory->is_damaged))
+			name);
+	if (chosen.count && (is_unproven || has_losses(memory)))
 		complain(
 			"whole rings or sessions may be missing, besides those named below");
-	harvest->is_incomplete = is_unproven || memory->is_damaged ||
-				 survey.is_incomplete;
 
 	for (size_t i = 0; i < chosen.count; i++)
 		session_recover(&chosen.list[i], harvest);
+	harvest->is_incomplete |= is_unproven || has_losses(memory) ||
+				  survey.is_incomplete;
 
 	free(all.list);
 	survey_free(&survey);
 	return chosen.count;
 }
 
-enum status recover(const struct dump_file *file, const uint8_t *boot_id,
-		    struct output *output)
+enum status recover(const struct dump_file *files, size_t count,
+		    const uint8_t *boot_id, struct output *output)
 {
-	struct memory *memory = memory_open(file);
+	const char *name = count == 1 ? files->name : "the split dump";
+	struct memory *memory = memory_open(files, count);
 	struct harvest harvest = { .output = output };
 	enum status status = STATUS_FAILED;
 	size_t nr_sessions = 0, size;
@@ -67,22 +74,46 @@ enum status recover(const struct dump_file *file, const uint8_t *boot_id,
 	/* The summary comes last, and only for traces that reached the disk. */
 	harvest.summary = allocated(open_memstream(&summary, &size));
 	if (memory) {
-		nr_sessions = recover_sessions(file, memory, boot_id, &harvest);
+		nr_sessions = recover_sessions(name, memory, boot_id, &harvest);
 		memory->close(memory);
 	}
-	fclose(harvest.summary);
+	if (ferror(harvest.summary) || fclose(harvest.summary) || !summary)
+		allocated(NULL);
 
 	if (!nr_sessions || (!harvest.nr_traces && harvest.is_incomplete)) {
 		if (nr_sessions)
 			complain("no event could be recovered");
 		output_abandon(output);
 	} else if (output_commit(output)) {
-		fputs(allocated(summary), stdout);
+		fputs(summary, stdout);
 		status = harvest.is_incomplete ? STATUS_PARTIAL : STATUS_OK;
 	}
 
 	tdestroy(harvest.names, free);
 	free(summary);
+	return status;
+}
+
+static enum status recover_paths(char **paths, size_t count,
+				 const uint8_t *boot_id, const char *folder)
+{
+	struct output *output = output_create(folder);
+	enum status status = STATUS_FAILED;
+	struct dump_file *files;
+	size_t opened = 0;
+
+	if (!output)
+		return status;
+
+	files = allocated(calloc(count, sizeof(*files)));
+	while (opened < count &&
+	       dump_file_open(&files[opened], paths[opened], folder))
+		opened++;
+	if (opened == count)
+		status = recover(files, count, boot_id, output);
+	else
+		output_abandon(output);
+	free(files);
 	return status;
 }
 
@@ -95,14 +126,13 @@ static enum status run(int argc, char **argv)
 	};
 	const char *folder = NULL, *boot = NULL;
 	uint8_t boot_id[ID_SIZE];
-	struct dump_file file;
-	struct output *output;
 	int letter;
 
 	while ((letter = next_option(argc, argv, options)) != -1)
 		*(letter == 'o' ? &folder : &boot) = optarg;
-	if (argc - optind != 1)
-		usage_error("name one dump file");
+	if (argc == optind)
+		usage_error(
+			"name a dump file, or all the parts of a split one");
 	if (!folder)
 		usage_error("name a new folder for the traces, with -o");
 	if (boot && !boot_id_parse(boot, boot_id))
@@ -112,24 +142,19 @@ static enum status run(int argc, char **argv)
 	/* Sessions' names are taken for UTF-8, whatever the user's locale. */
 	setlocale(LC_CTYPE, "C.UTF-8");
 
-	output = output_create(folder);
-	if (!output)
-		return STATUS_FAILED;
-	if (!dump_file_open(&file, argv[optind])) {
-		output_abandon(output);
-		return STATUS_FAILED;
-	}
-	return recover(&file, boot ? boot_id : NULL, output);
+	return recover_paths(argv + optind, argc - optind,
+			     boot ? boot_id : NULL, folder);
 }
 
 const struct command recover_command = {
 	.name = "recover",
 	.summary = "turn a crashed machine's memory dump into traces",
-	.help = "Usage: ktrail recover DUMP -o DIR [--boot=ID]\n"
+	.help = "Usage: ktrail recover DUMP... -o DIR [--boot=ID]\n"
 		"Writes a CTF trace for each session that was alive when DUMP was taken.\n"
 		"\n"
-		"DUMP is an ELF vmcore, a file from makedumpfile, or a raw image of physical\n"
-		"memory. - is standard input.\n"
+		"DUMP is an ELF vmcore, a file from makedumpfile or QEMU (flattened or not), or\n"
+		"a raw image of physical memory. - is standard input. Name all the parts of a\n"
+		"split dump, in any order.\n"
 		"\n"
 		"  -o, --output=DIR  the new folder; each trace goes into DIR/SESSION\n"
 		"  -b, --boot=ID     take this boot's sessions, not those of the last\n"

@@ -11,7 +11,7 @@ extern const struct command recover_command;
  * Writes the traces of one boot: that of @boot_id or, if it is NULL, the one
  * that crashed. Commits or abandons @output.
  */
-enum status recover(const struct dump_file *file, const uint8_t *boot_id,
-		    struct output *output);
+enum status recover(const struct dump_file *files, size_t count,
+		    const uint8_t *boot_id, struct output *output);
 
 #endif

@@ -127,6 +127,7 @@ static void keep(struct search *search, const struct index_page *page)
 
 static void examine(struct search *search, uint64_t found_at)
 {
+	uint64_t nr_failed_reads = search->memory->nr_failed_reads;
 	struct ktrail_dump_index stored;
 	struct index_page page;
 	bool is_swapped, is_original;
@@ -157,7 +158,9 @@ static void examine(struct search *search, uint64_t found_at)
 	} else if (!has_right_sum(search, &page, found_at,
 				  order32(is_swapped, stored.crc)) ||
 		   !is_consistent(&page)) {
-		search->nr_damaged++;
+		/* A page that the system failed to read may be sound. */
+		if (search->memory->nr_failed_reads == nr_failed_reads)
+			search->nr_damaged++;
 	} else if (is_original) {
 		keep(search, &page);
 	}

@@ -22,22 +22,6 @@ struct segments {
 	size_t count;
 };
 
-static bool read_file(int fd, uint64_t offset, uint8_t *to, size_t size)
-{
-	while (size) {
-		ssize_t done = pread(fd, to, size, offset);
-
-		if (!done)
-			errno = ENODATA;
-		if (done <= 0)
-			return false;
-		offset += done;
-		to += done;
-		size -= done;
-	}
-	return true;
-}
-
 static int locate(const void *key, const void *element)
 {
 	const uint64_t *address = key;
@@ -67,8 +51,10 @@ static bool read_memory(struct memory *memory, uint64_t address, void *to,
 		if (within < segment->stored) {
 			piece = MIN(size, segment->stored - within);
 			if (!read_file(all->file.fd, segment->offset + within,
-				       to, piece))
+				       to, piece)) {
+				note_failed_read(memory, &all->file);
 				return false;
+			}
 		} else {
 			piece = MIN(size, segment->size - within);
 			memset(to, 0, piece);
@@ -96,14 +82,13 @@ struct scan {
 	void *context;
 	uint64_t done;
 	uint64_t total;
-	uint64_t unreadable;
-	int error;
 	uint8_t block[SCAN_BLOCK];
 };
 
-static void scan_segment(const struct dump_file *file,
-			 const struct segment *segment, struct scan *scan)
+static void scan_segment(struct segments *all, const struct segment *segment,
+			 struct scan *scan)
 {
+	const struct dump_file *file = &all->file;
 	uint64_t at = -segment->address % MIN_PAGE_SIZE;
 
 	while ((at += hole_size(file, segment->offset + at)) <
@@ -112,13 +97,11 @@ static void scan_segment(const struct dump_file *file,
 
 		progress_show("Scanning", scan->done + at, scan->total);
 		if (read_file(file->fd, segment->offset + at, scan->block,
-			      size)) {
+			      size))
 			scan->visit(scan->context, segment->address + at,
 				    scan->block, size);
-		} else {
-			scan->unreadable += size;
-			scan->error = errno;
-		}
+		else
+			note_failed_read(&all->memory, file);
 		at += size;
 	}
 	scan->done += segment->stored;
@@ -144,15 +127,8 @@ static void scan_memory(struct memory *memory, visit_fn *visit, void *context)
 
 	posix_fadvise(all->file.fd, 0, 0, POSIX_FADV_SEQUENTIAL);
 	for (size_t i = 0; i < all->count; i++)
-		scan_segment(&all->file, &all->list[i], scan);
+		scan_segment(all, &all->list[i], scan);
 	progress_erase();
-
-	if (scan->unreadable) {
-		complain("cannot read %" PRIu64 " bytes of %s: %s",
-			 scan->unreadable, all->file.name,
-			 strerror(scan->error));
-		memory->is_damaged = true;
-	}
 	free(scan);
 }
 
@@ -199,8 +175,9 @@ struct memory *segments_open(const struct dump_file *file, struct segment *list,
 	struct segments *all = allocated(malloc(sizeof(*all)));
 
 	*all = (struct segments){
-		.memory = { scan_memory, read_memory, close_memory, false,
-			    false },
+		.memory = { .scan = scan_memory,
+			    .read = read_memory,
+			    .close = close_memory },
 		.file = *file,
 		.list = list,
 	};

@@ -132,13 +132,12 @@ static void recover_ring(struct trace *trace, const struct region *region)
 	sprintf(where, "%s, channel %u, CPU %u", trace->session->metadata.name,
 		label->group, label->member);
 	if (!is_readable)
-		complain(
-			"%s: lost the whole ring, whose first page is missing or damaged",
-			where);
+		complain("%s: lost the whole ring, whose first page is %s",
+			 where, loss_words(region->memory));
 	if (stream->nr_lost)
-		complain("%s: lost %" PRIu64
-			 " packet%s to missing or damaged pages",
-			 where, stream->nr_lost, plural(stream->nr_lost));
+		complain("%s: lost %" PRIu64 " packet%s to %s pages", where,
+			 stream->nr_lost, plural(stream->nr_lost),
+			 loss_words(region->memory));
 	if (stream->nr_unfinished)
 		complain(
 			"%s: left out %" PRIu64
@@ -211,8 +210,9 @@ void session_recover(const struct session *session, struct harvest *harvest)
 		summarize(&trace, harvest->summary);
 	} else if (trace.nr_streams) {
 		complain(
-			"%s: the metadata is missing or damaged. To read the streams in %s, add the file \"metadata\" from another trace of that session",
-			session->metadata.name, trace.folder);
+			"%s: the metadata is %s. To read the streams in %s, add the file \"metadata\" from another trace of that session",
+			session->metadata.name,
+			loss_words(session->regions->memory), trace.folder);
 		fprintf(harvest->summary,
 			"%s: %" PRIu64 " packet%s, at unknown times\n",
 			trace.folder, trace.total.nr_packets,
