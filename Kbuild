@@ -12,7 +12,7 @@ objects-in = $(patsubst %,$(1)/%.o,$(2))
 ktrail-y := $(call objects-in,src,main control host kernel_fs request later region)
 ktrail-y += $(call objects-in,src,memory wall_clock)
 ktrail-y += $(call objects-in,src,catalogue listing describe record session channel trackers)
-ktrail-y += $(call objects-in,src/rules,rule rule_file routing)
+ktrail-y += $(call objects-in,src/rules,rule rule_file routing silence)
 ktrail-y += $(call objects-in,src/contexts,set values stacks)
 ktrail-$(CONFIG_PERF_EVENTS) += src/contexts/perf.o
 ktrail-y += $(call objects-in,src/buffers,buffer_set buffer stream)
@@ -20,7 +20,7 @@ ktrail-y += $(call objects-in,src/metadata,metadata channel stream text clock ke
 ktrail-y += $(call objects-in,src/triggers,notifier notifications counter map map_key)
 ktrail-y += $(call objects-in,src/boot,boot settings)
 
-ktrail-y += $(call objects-in,lib,glob queue rwbs)
+ktrail-y += $(call objects-in,lib,glob pattern queue rwbs)
 ktrail-y += $(call objects-in,lib/ring,ring reader writer)
 ktrail-y += $(call objects-in,lib/ctf,bits check layout reader output language)
 ktrail-y += $(call objects-in,lib/ctf,json json_types tsdl tsdl_types)

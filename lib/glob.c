@@ -1,8 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/glob.h"
 
-bool star_glob_matches_within(const char *pattern, const char *text,
-			      size_t size)
+#include "lib/spelling.h"
+
+static __always_inline bool matches(const char *pattern, const char *text,
+				    size_t size, bool ignores_case)
 {
 	/* Only the latest star is ever given more: it can take what any could. */
 	const char *after_star = NULL;
@@ -19,7 +21,8 @@ bool star_glob_matches_within(const char *pattern, const char *text,
 
 		if (*pattern == '\\' && pattern[1])
 			pattern++;
-		if (*pattern == text[at]) {
+		if (ignores_case ? is_same_letter(*pattern, text[at]) :
+				   *pattern == text[at]) {
 			pattern++;
 			at++;
 		} else if (after_star) {
@@ -29,4 +32,16 @@ bool star_glob_matches_within(const char *pattern, const char *text,
 			return false;
 		}
 	}
+}
+
+bool star_glob_matches_within(const char *pattern, const char *text,
+			      size_t size)
+{
+	return matches(pattern, text, size, false);
+}
+
+bool star_glob_matches_any_case(const char *pattern, const char *text,
+				size_t size)
+{
+	return matches(pattern, text, size, true);
 }

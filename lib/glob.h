@@ -13,6 +13,10 @@
 bool star_glob_matches_within(const char *pattern, const char *text,
 			      size_t size);
 
+/* The same, but an ASCII letter also matches its other case. */
+bool star_glob_matches_any_case(const char *pattern, const char *text,
+				size_t size);
+
 static inline bool star_glob_matches(const char *pattern, const char *text)
 {
 	return star_glob_matches_within(pattern, text, SIZE_MAX);

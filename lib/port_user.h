@@ -30,6 +30,7 @@ typedef long long s64;
 
 #define PORT_BIG_ENDIAN (__BYTE_ORDER__ == __ORDER_BIG_ENDIAN__)
 
+#define __always_unused __attribute__((unused))
 #define __packed __attribute__((packed))
 #define __aligned(n) __attribute__((aligned(n)))
 #define __printf(text, first) __attribute__((format(printf, text, first)))

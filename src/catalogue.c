@@ -35,6 +35,51 @@ void catalogue_give_serial(struct ktrail_event *event)
 		event->serial = atomic_long_inc_return(&last_serial);
 }
 
+struct event_names catalogue_names_of(const struct ktrail_event *event)
+{
+	struct event_names names = {
+		.name = event->name,
+		.alias = event->alias,
+		.shuns_star = event->match == KTRAIL_MATCH_NOT_STAR,
+		.is_nameless = event->match == KTRAIL_MATCH_ONLY_STAR,
+	};
+
+	if (event->kind == KTRAIL_TRACEPOINT) {
+		names.kind = PATTERN_TRACEPOINT;
+		names.group = event->group;
+	} else {
+		names.kind = event->kind == KTRAIL_SYSCALL_ENTRY ?
+				     PATTERN_ENTRY :
+				     PATTERN_EXIT;
+		names.synonyms = event->synonyms;
+		names.is_compat = event->syscall_bits != BITS_PER_LONG;
+	}
+	return names;
+}
+
+bool catalogue_matches(const struct pattern *pattern,
+		       const struct ktrail_event *event)
+{
+	struct event_names names = catalogue_names_of(event);
+
+	return pattern_matches(pattern, &names);
+}
+
+const char *catalogue_nearest(const struct pattern *pattern)
+{
+	const struct ktrail_event *event;
+	struct nearest_name nearest = {};
+
+	lockdep_assert_held(&ktrail_lock);
+	list_for_each_entry(event, &ktrail_catalogue, node) {
+		struct event_names names = catalogue_names_of(event);
+
+		pattern_consider(pattern, &names, &nearest);
+		cond_resched();
+	}
+	return nearest.name;
+}
+
 /* Of the sources before @end, or of all if that is NULL. */
 static void let_go_until(const struct ktrail_source *end)
 {

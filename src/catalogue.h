@@ -7,6 +7,8 @@
 
 #include <ktrail/source.h>
 
+#include "lib/pattern.h"
+
 /*
  * Covers the catalogue, sessions, targets, rules and sinks. The event path
  * and streams never take it. The order of locks is:
@@ -28,6 +30,13 @@ extern struct list_head ktrail_catalogue;
 
 /* The number by which targets know an event, listed or not. It is never reused. */
 void catalogue_give_serial(struct ktrail_event *event);
+
+struct event_names catalogue_names_of(const struct ktrail_event *event);
+bool catalogue_matches(const struct pattern *pattern,
+		       const struct ktrail_event *event);
+
+/* What the user may have meant, or NULL. It is valid while the lock is held. */
+const char *catalogue_nearest(const struct pattern *pattern);
 
 /* These call the sources' functions of the same names. */
 int sources_hold(void);

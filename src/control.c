@@ -48,6 +48,8 @@ static long control_ioctl(struct file *file, unsigned int request,
 		return boot_open();
 	case KTRAIL_DESCRIBE:
 		return describe_events((const char __user *)argument);
+	case KTRAIL_NEAREST:
+		return describe_nearest(reply);
 	default:
 		return -ENOTTY;
 	}

@@ -2,11 +2,13 @@
 /* Tells the ktrail command what events there are, and what fields they have. */
 #include "src/describe.h"
 
+#include <linux/slab.h>
 #include <linux/uaccess.h>
 
 #include "lib/ctf/layout.h"
+#include "src/catalogue.h"
 #include "src/listing.h"
-#include "src/rules/rule.h"
+#include "src/request.h"
 
 /* As for snprintf(), @size also counts what finds no room. */
 struct reply {
@@ -161,9 +163,9 @@ static int write_event(char *to, size_t room, const struct ktrail_event *event,
 		       const void *context)
 {
 	struct reply reply = { to, room };
-	const char *pattern = context;
+	const struct pattern *pattern = context;
 
-	if (pattern[0] && !pattern_matches(pattern, event))
+	if (pattern->text[0] && !catalogue_matches(pattern, event))
 		return 0;
 
 	begin_item(&reply, KTRAIL_ITEM_EVENT,
@@ -176,12 +178,43 @@ static int write_event(char *to, size_t room, const struct ktrail_event *event,
 	return reply.size;
 }
 
+/* Returns a pattern for every kind of event, for kfree(), or an ERR_PTR(). */
+static struct pattern *copy_pattern(const char __user *from)
+{
+	char *text = strndup_user(from, PATTERN_SIZE);
+	struct pattern *pattern;
+
+	if (IS_ERR(text))
+		return ERR_CAST(text);
+	pattern = kmalloc(sizeof(*pattern), GFP_KERNEL);
+	if (pattern)
+		pattern_parse(pattern, text, PATTERN_TRACEPOINT | PATTERN_CALL);
+	kfree(text);
+	return pattern ?: ERR_PTR(-ENOMEM);
+}
+
 int describe_events(const char __user *from)
 {
-	char pattern[KTRAIL_NAME_SIZE];
-	long length = strncpy_from_user(pattern, from, sizeof(pattern));
+	struct pattern *pattern = copy_pattern(from);
+	int fd;
 
-	if (length == sizeof(pattern))
-		return -EINVAL;
-	return length < 0 ? length : listing_open(write_event, pattern);
+	if (IS_ERR(pattern))
+		return PTR_ERR(pattern);
+	fd = listing_open(write_event, pattern);
+	kfree(pattern);
+	return fd;
+}
+
+int describe_nearest(char __user *text)
+{
+	struct pattern *pattern = copy_pattern(text);
+	char name[KTRAIL_ABI_NAME_SIZE] = "";
+
+	if (IS_ERR(pattern))
+		return PTR_ERR(pattern);
+	mutex_lock(&ktrail_lock);
+	strscpy_pad(name, catalogue_nearest(pattern) ?: "", sizeof(name));
+	mutex_unlock(&ktrail_lock);
+	kfree(pattern);
+	return request_reply(text, name, sizeof(name));
 }

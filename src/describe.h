@@ -6,5 +6,6 @@
 
 /* Answers KTRAIL_DESCRIBE. */
 int describe_events(const char __user *pattern);
+int describe_nearest(char __user *text);
 
 #endif

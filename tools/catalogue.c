@@ -43,31 +43,45 @@ static int read_items(struct catalogue *catalogue, int fd)
 	return 0;
 }
 
-int catalogue_fetch(struct catalogue *catalogue, const char *pattern)
+/* Returns the request's result, or a negative errno. */
+static int ask(unsigned long request, const char *pattern,
+	       char text[KTRAIL_ABI_NAME_SIZE])
 {
-	char padded[KTRAIL_ABI_NAME_SIZE] = "";
-	int control, listing, error;
+	int control, result;
 
-	if (strlen(pattern) >= sizeof(padded))
-		return ENAMETOOLONG;
-	strcpy(padded, pattern);
+	if (strlen(pattern) >= KTRAIL_ABI_NAME_SIZE)
+		return -ENAMETOOLONG;
+	strcpy(text, pattern);
 
 	/* The control file may be that of lttng-modules. */
 	if (!is_module_loaded())
-		return ENOENT;
+		return -ENOENT;
 	control = open(KTRAIL_CONTROL_PATH, O_RDWR | O_CLOEXEC);
 	if (control < 0)
-		return errno;
+		return -errno;
 
-	listing = ioctl(control, KTRAIL_DESCRIBE, padded);
-	if (listing < 0) {
-		error = errno;
-	} else {
-		error = read_items(catalogue, listing);
-		close(listing);
-	}
+	result = ioctl(control, request, text);
+	if (result < 0)
+		result = -errno;
 	close(control);
+	return result;
+}
+
+int catalogue_fetch(struct catalogue *catalogue, const char *pattern)
+{
+	char padded[KTRAIL_ABI_NAME_SIZE] = "";
+	int listing = ask(KTRAIL_DESCRIBE, pattern, padded), error;
+
+	if (listing < 0)
+		return -listing;
+	error = read_items(catalogue, listing);
+	close(listing);
 	return error;
+}
+
+bool catalogue_nearest(const char *pattern, char name[KTRAIL_ABI_NAME_SIZE])
+{
+	return !ask(KTRAIL_NEAREST, pattern, name) && *name;
 }
 
 static const char *next_text(const struct catalogue *catalogue, size_t *offset)

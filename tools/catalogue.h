@@ -31,6 +31,9 @@ bool is_module_loaded(void);
  */
 int catalogue_fetch(struct catalogue *catalogue, const char *pattern);
 
+/* Finds the name that @pattern may have meant. False if the module has none. */
+bool catalogue_nearest(const char *pattern, char name[KTRAIL_ABI_NAME_SIZE]);
+
 /* Reads the item at *@offset and steps over it. False at the end. */
 bool catalogue_next(const struct catalogue *catalogue, size_t *offset,
 		    struct item *item);

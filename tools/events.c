@@ -12,6 +12,8 @@
 
 #define INDENT 4
 #define DETAIL_COLUMN 32
+#define BETWEEN_PATTERNS ", \t\r\n"
+#define CALL_GROUP "syscalls:"
 
 enum extent {
 	NAMES,
@@ -47,61 +49,6 @@ static void fetch(struct catalogue *catalogue, const char *pattern)
 	exit(STATUS_FAILED);
 }
 
-static bool has_match(const char *pattern)
-{
-	struct catalogue found = {};
-	bool matches = !catalogue_fetch(&found, pattern) && found.size;
-
-	free(found.bytes);
-	return matches;
-}
-
-/* Rules know system calls by their bare names, and globs miss kernel names. */
-static void explain_no_match(const char *pattern)
-{
-	static const char *const prefixes[] = {
-		"compat_",    "syscall_entry_", "syscall_exit_",
-		"sys_enter_", "sys_exit_",	"sys_",
-	};
-	const char *colon = strchr(pattern, ':');
-	const char *bare = colon ? colon + 1 : pattern;
-	char wider[KTRAIL_ABI_NAME_SIZE + 2];
-
-	for (size_t i = 0; i < ARRAY_SIZE(prefixes); i++) {
-		if (!strncmp(bare, prefixes[i], strlen(prefixes[i])))
-			bare += strlen(prefixes[i]);
-	}
-	snprintf(wider, sizeof(wider), "*%s%s", bare,
-		 strchr(bare, '*') ? "" : "*");
-
-	if (*bare && has_match(bare))
-		complain("no event matches '%s'. Try '%s'", pattern, bare);
-	else if (*bare && has_match(wider))
-		complain("no event matches '%s'. Try '%s'", pattern, wider);
-	else
-		complain("no event matches '%s'", pattern);
-}
-
-/* Returns whether each pattern of @list matches something. */
-static bool fetch_list(struct catalogue *catalogue, char *list)
-{
-	bool all_match = true;
-
-	if (!list[strspn(list, ", ")])
-		usage_error("a pattern is empty");
-
-	for (char *each = strtok(list, ", "); each; each = strtok(NULL, ", ")) {
-		size_t before = catalogue->size;
-
-		fetch(catalogue, each);
-		if (catalogue->size == before) {
-			explain_no_match(each);
-			all_match = false;
-		}
-	}
-	return all_match;
-}
-
 /* Names come from modules, and may hold any byte. Returns the width. */
 static int print_text(const char *text)
 {
@@ -112,6 +59,50 @@ static int print_text(const char *text)
 			printf(iscntrl((unsigned char)*text) ? "\\x%02x" : "%c",
 			       *text);
 	return width;
+}
+
+static void explain_no_match(const char *typed, const char *pattern)
+{
+	char nearest[KTRAIL_ABI_NAME_SIZE] = "";
+
+	if (!catalogue_nearest(pattern, nearest)) {
+		complain("no event matches '%s'", typed);
+		return;
+	}
+	for (char *c = nearest; *c; c++)
+		*c = iscntrl((unsigned char)*c) ? '*' : *c;
+	complain("no event matches '%s'. The nearest name is '%s'", typed,
+		 nearest);
+}
+
+/* Returns whether @typed matches something. */
+static bool fetch_pattern(struct catalogue *catalogue, const char *typed,
+			  bool only_calls)
+{
+	size_t before = catalogue->size;
+	char *pattern;
+
+	if (asprintf(&pattern, "%s%s", only_calls ? CALL_GROUP : "", typed) < 0)
+		pattern = NULL;
+	fetch(catalogue, allocated(pattern));
+	if (catalogue->size == before)
+		explain_no_match(typed, pattern);
+	free(pattern);
+	return catalogue->size != before;
+}
+
+/* Returns whether each pattern of @list matches something. */
+static bool fetch_list(struct catalogue *catalogue, char *list, bool only_calls)
+{
+	bool all_match = true;
+
+	if (!list[strspn(list, BETWEEN_PATTERNS)])
+		usage_error("a pattern is empty");
+
+	for (char *each = strtok(list, BETWEEN_PATTERNS); each;
+	     each = strtok(NULL, BETWEEN_PATTERNS))
+		all_match &= fetch_pattern(catalogue, each, only_calls);
+	return all_match;
 }
 
 static void print_heading(const struct item *event)
@@ -206,20 +197,26 @@ static enum status run(int argc, char **argv)
 	static const struct option options[] = {
 		{ "labels", no_argument, NULL, 'l' },
 		{ "short", no_argument, NULL, 's' },
+		{ "syscall", no_argument, NULL, 'S' },
 		{},
 	};
 	enum status status = STATUS_OK;
 	enum extent extent = FIELDS;
 	struct catalogue all = {};
+	bool only_calls = false;
 	int letter;
 
-	while ((letter = next_option(argc, argv, options)) != -1)
-		extent = letter == 'l' ? LABELS : NAMES;
+	while ((letter = next_option(argc, argv, options)) != -1) {
+		if (letter == 'S')
+			only_calls = true;
+		else
+			extent = letter == 'l' ? LABELS : NAMES;
+	}
 
 	if (optind == argc)
-		fetch(&all, "");
+		fetch(&all, only_calls ? CALL_GROUP "*" : "");
 	for (int i = optind; i < argc; i++) {
-		if (!fetch_list(&all, argv[i]))
+		if (!fetch_list(&all, argv[i], only_calls))
 			status = STATUS_PARTIAL;
 	}
 
@@ -236,9 +233,11 @@ const struct command events_command = {
 		"fields and types. Needs root.\n"
 		"\n"
 		"A pattern is what 'lttng enable-event --kernel' takes, with or without\n"
-		"--syscall: a name such as sched_switch or openat, or a glob such as 'tcp_*'.\n"
+		"--syscall: a name such as sched_switch, sched:sched_switch or openat, or a\n"
+		"glob such as 'tcp_*'.\n"
 		"\n"
-		"  -l, --labels  also show the labels of enumerations, with their values\n"
-		"  -s, --short   show one line for each event, and no fields\n",
+		"  -l, --labels   also show the labels of enumerations, with their values\n"
+		"  -s, --short    show one line for each event, and no fields\n"
+		"  -S, --syscall  list system calls only\n",
 	.run = run,
 };

@@ -36,4 +36,7 @@ struct ktrail_abi_item {
  */
 #define KTRAIL_DESCRIBE _IOW(0xF7, 0x01, char[KTRAIL_ABI_NAME_SIZE])
 
+/* Likewise. Replaces a pattern with the nearest name that selects an event. */
+#define KTRAIL_NEAREST _IOWR(0xF7, 0x02, char[KTRAIL_ABI_NAME_SIZE])
+
 #endif

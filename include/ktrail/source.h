@@ -39,7 +39,7 @@ enum ktrail_event_match {
 	KTRAIL_MATCH_ANY,
 	/* Not the rule "*": a duplicate, or one that feeds on the tracer. */
 	KTRAIL_MATCH_NOT_STAR,
-	/* Only the rule "*". Such an event is not listed. */
+	/* Of the bare names of system calls, only "*". It is not listed. */
 	KTRAIL_MATCH_ONLY_STAR,
 };
 
@@ -66,9 +66,10 @@ struct ktrail_event_ops {
 /**
  * struct ktrail_event - an event class
  * @name: its name in traces
- * @alias: tracepoint: the kernel's name, where that differs, else NULL; a rule
- *	that is not a glob may use it. System call: the bare name, which is
- *	all that rules see
+ * @alias: tracepoint: the kernel's name, where that differs, else NULL. System
+ *	call: the bare name
+ * @group: tracepoint: its folder in tracefs, or NULL
+ * @synonyms: system call: its other bare names, with blanks between, or NULL
  * @payload: a struct, with no alignment above a byte
  * @ops: may be NULL
  * @kind: an enum ktrail_event_kind
@@ -76,7 +77,7 @@ struct ktrail_event_ops {
  * @route: tracepoint: an enum ktrail_route, for users to see
  * @preempt_levels: what the source, or the kernel on its behalf, has added to
  *	the preemption count between the traced site and the tracer
- * @syscall_bits: system call entry: 32 or 64
+ * @syscall_bits: system call: 32 or 64
  * @syscall_index: system call entry: its place in lttng's list. Entries are
  *	added in ascending order of it
  * @needs_hold: it can be attached only while its source is held
@@ -88,6 +89,10 @@ struct ktrail_event_ops {
 struct ktrail_event {
 	const char *name;
 	const char *alias;
+	union {
+		const char *group;
+		const char *synonyms;
+	};
 	struct ctf_type payload;
 	const struct ktrail_event_ops *ops;
 	u8 kind;

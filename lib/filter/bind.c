@@ -88,6 +88,7 @@ int filter_bind(const struct bytecode *bytecode,
 		err = operand_bind(&filter->operands[reference->path],
 				   reference, scope, &fault->reason);
 	}
+	fault->is_unknown = err == -ENOENT;
 	if (!err)
 		err = check_types(filter, fault);
 	if (err)
@@ -95,6 +96,23 @@ int filter_bind(const struct bytecode *bytecode,
 	else
 		*bound = filter;
 	return err;
+}
+
+const char *bytecode_name(const struct bytecode *bytecode, u32 index)
+{
+	return index < bytecode->reference_count ?
+		       bytecode->references[index].name :
+		       NULL;
+}
+
+bool filter_scope_has(const struct filter_scope *scope, const char *name)
+{
+	struct operand operand = {};
+	const char *reason;
+	int err = operand_bind_name(&operand, name, scope, &reason);
+
+	operand_release(&operand);
+	return err != -ENOENT;
 }
 
 bool filter_names_text(const struct filter *filter)

@@ -43,10 +43,12 @@ struct filter_scope {
 /*
  * @name is the field or context at fault, as the user typed it, or NULL.
  * It lives as long as the bytecode, where names lie in the order of their use.
+ * If it @is_unknown, the scope has nothing of that name.
  */
 struct filter_fault {
 	const char *name;
 	const char *reason;
+	bool is_unknown;
 };
 
 /*
@@ -57,6 +59,12 @@ struct filter_fault {
 int bytecode_load(const u8 *data, u32 size, u32 code_size, bool is_capture,
 		  struct bytecode **loaded, const char **reason);
 void bytecode_free(struct bytecode *bytecode);
+
+/* The fields and contexts that it reads, in order. NULL after the last. */
+const char *bytecode_name(const struct bytecode *bytecode, u32 index);
+
+/* Would filter_bind() know @name, which is one of those? */
+bool filter_scope_has(const struct filter_scope *scope, const char *name);
 
 /*
  * Returns 0 or -ENOMEM. Or fills @fault and returns -ENOENT for an unknown

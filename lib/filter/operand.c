@@ -61,18 +61,22 @@ static int bind_context(struct operand *operand, const char *name,
 	return 0;
 }
 
+int operand_bind_name(struct operand *operand, const char *name,
+		      const struct filter_scope *scope, const char **reason)
+{
+	operand->direct_end = SIZE_MAX;
+	return *name == '$' ? bind_context(operand, name, scope, reason) :
+			      bind_field(operand, name, scope, reason);
+}
+
 int operand_bind(struct operand *operand, const struct reference *reference,
 		 const struct filter_scope *scope, const char **reason)
 {
-	const char *name = reference->name;
 	int err = 0;
 
-	if (operand->shape == SHAPE_UNBOUND) {
-		operand->direct_end = SIZE_MAX;
-		err = *name == '$' ?
-			      bind_context(operand, name, scope, reason) :
-			      bind_field(operand, name, scope, reason);
-	}
+	if (operand->shape == SHAPE_UNBOUND)
+		err = operand_bind_name(operand, reference->name, scope,
+					reason);
 	if (err || !operand->plan ||
 	    plan_allows(operand->plan, reference->subscripts))
 		return err;

@@ -54,6 +54,10 @@ struct span {
 int operand_bind(struct operand *operand, const struct reference *reference,
 		 const struct filter_scope *scope, const char **reason);
 
+/* The same for a zeroed @operand, whatever the subscripts in @name are. */
+int operand_bind_name(struct operand *operand, const char *name,
+		      const struct filter_scope *scope, const char **reason);
+
 static inline void operand_release(struct operand *operand)
 {
 	kvfree(operand->plan);

@@ -7,6 +7,7 @@
 #include <trace/syscall.h>
 
 #include "probes/syscalls/decoders.h"
+#include "probes/syscalls/synonyms.h"
 #include "probes/syscalls/syscall.h"
 #include "probes/syscalls/table.h"
 
@@ -230,6 +231,7 @@ static void start_event(struct draft *draft, struct syscall_event *event,
 	draft->step_count = 0;
 	event->event.kind = kind;
 	event->is_compat = abi != SYSCALL_NATIVE;
+	event->event.syscall_bits = event->is_compat ? 32 : BITS_PER_LONG;
 	event->loses_number = loses_number;
 }
 
@@ -318,9 +320,24 @@ static bool add_late_event(struct syscall_event *entry, const char *name)
 	return true;
 }
 
+static bool add_synonyms(struct syscall *call, const char *name)
+{
+	struct ktrail_event *entry = &call->entry.event;
+	char words[SYNONYMS_SIZE];
+	size_t length =
+		syscall_synonyms(words, name, entry->syscall_bits == 32);
+
+	if (!length)
+		return true;
+	entry->synonyms = pool_copy(words, length + 1);
+	call->exit.event.synonyms = entry->synonyms;
+	return entry->synonyms;
+}
+
 static struct syscall *finish_call(struct syscall *call, const char *name)
 {
-	if (finish_event(&on_entry, "entry", name) &&
+	if (add_synonyms(call, name) &&
+	    finish_event(&on_entry, "entry", name) &&
 	    finish_event(&on_exit, "exit", name) &&
 	    (!reads_constant(&on_entry) || add_late_event(&call->entry, name)))
 		return call;

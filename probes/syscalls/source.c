@@ -299,7 +299,6 @@ static int add_call(struct syscall *call, enum syscall_abi abi, unsigned int nr)
 		call->entry.loses_number = call->exit.loses_number = true;
 	call->exit.may_find_note = call->exit.loses_number;
 	entry = &call->entry.event;
-	entry->syscall_bits = abi == SYSCALL_NATIVE ? BITS_PER_LONG : 32;
 	entry->syscall_index = abi * NR_syscalls + nr;
 
 	error = add_event(&call->entry, nr, &entry_ops);

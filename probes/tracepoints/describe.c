@@ -334,6 +334,9 @@ static int build(struct builder *builder)
 		event->alias = kernel_name;
 	else
 		event->name = kernel_name;
+	event->group = kstrdup(definition->system, GFP_KERNEL);
+	if (!event->group)
+		return -ENOMEM;
 	event->kind = KTRAIL_TRACEPOINT;
 	event->match = builder->system->match;
 
@@ -378,6 +381,7 @@ void ktrail_tp_free(struct tp_event *event)
 		kfree(payload->fields);
 	}
 	kfree(event->steps);
+	kfree(event->event.group);
 	kfree(event->event.alias ?: event->event.name);
 	kfree(event);
 }
@@ -399,6 +403,7 @@ bool ktrail_tp_are_alike(const struct tp_event *a, const struct tp_event *b)
 	u32 i;
 
 	if (strcmp(a->event.name, b->event.name) ||
+	    strcmp(a->event.group, b->event.group) ||
 	    a->event.match != b->event.match ||
 	    payload->count != b->event.payload.count ||
 	    a->record_size != b->record_size || a->nr_steps != b->nr_steps ||

@@ -11,6 +11,7 @@
 #include "src/memory.h"
 #include "src/record.h"
 #include "src/rules/rule.h"
+#include "src/rules/silence.h"
 
 /* Notifiers, and the targets of sessions that have ever been started. */
 static LIST_HEAD(routed_targets);

@@ -5,29 +5,15 @@
 
 #include <ktrail/dynamic.h>
 
-#include "lib/glob.h"
 #include "src/catalogue.h"
 #include "src/memory.h"
 #include "src/rules/routing.h"
 
-bool pattern_matches(const char *pattern, const struct ktrail_event *event)
-{
-	if (pattern[0] == '*' && !pattern[1])
-		return event->match != KTRAIL_MATCH_NOT_STAR;
-	if (event->match == KTRAIL_MATCH_ONLY_STAR)
-		return false;
-	if (event->kind != KTRAIL_TRACEPOINT)
-		return star_glob_matches(pattern, event->alias);
-
-	/* Globs see one name only, so they choose what they do under LTTng. */
-	return star_glob_matches(pattern, event->name) ||
-	       (event->alias && !strcmp(pattern, event->alias));
-}
+static_assert(PATTERN_SIZE == KTRAIL_ABI_NAME_SIZE);
 
 bool rule_matches(const struct rule *rule, const struct ktrail_event *event)
 {
-	return rule->kinds & BIT(event->kind) &&
-	       pattern_matches(rule->pattern, event);
+	return !rule->probe && catalogue_matches(&rule->pattern, event);
 }
 
 struct ktrail_event *rule_next_match(const struct rule *rule,
@@ -70,95 +56,22 @@ int rule_bind_filter(struct rule *rule, const struct ktrail_event *event,
 	return error;
 }
 
-/* It is usually a typo, of which lttng-tools says nothing. */
-static void report_if_idle(struct rule *rule)
-{
-	const char *name = rule->fault.name ?: "the expression";
-	int length = strlen(rule->pattern);
-
-	if (rule->was_useful)
-		return;
-	rule->was_useful = true;
-
-	if (rule->has_matched)
-		pr_notice_ratelimited(
-			"no event that \"%*pE\" matches can pass its filter: %*pE: %s\n",
-			length, rule->pattern,
-			(int)strnlen(name, KTRAIL_NAME_SIZE), name,
-			rule->fault.reason);
-	else
-		pr_notice("no %s matches \"%*pE\" so far\n",
-			  rule->kinds & BIT(KTRAIL_TRACEPOINT) ? "tracepoint" :
-								 "system call",
-			  length, rule->pattern);
-}
-
-static const char *obstacle_to(struct ktrail_event *event)
-{
-	return event->ops && event->ops->obstacle ?
-		       event->ops->obstacle(event) :
-		       NULL;
-}
-
-void rule_report_silence(struct rule *rule)
-{
-	const struct binding *binding;
-
-	report_if_idle(rule);
-	list_for_each_entry(binding, &rule->bindings, rule_node) {
-		struct ktrail_event *event = binding->sink->event;
-		const char *obstacle = obstacle_to(event);
-
-		if (obstacle) {
-			pr_notice_ratelimited("event %*pE will not fire: %s\n",
-					      (int)strlen(event->name),
-					      event->name, obstacle);
-			break;
-		}
-	}
-}
-
-static bool is_glob(const struct rule *rule)
-{
-	return !rule->probe && strchr(rule->pattern, '*');
-}
-
-int rule_check(struct rule *rule)
-{
-	const char *obstacle = NULL;
-	struct ktrail_event *event;
-
-	if (is_glob(rule))
-		return 0;
-
-	mutex_lock(&ktrail_lock);
-	event = rule_next_match(rule, NULL);
-	if (event)
-		obstacle = obstacle_to(event);
-	mutex_unlock(&ktrail_lock);
-	if (!obstacle)
-		return 0;
-
-	pr_notice("refusing \"%*pE\", which would not fire: %s\n",
-		  (int)strlen(rule->pattern), rule->pattern, obstacle);
-	return -EOPNOTSUPP;
-}
-
 /* A name that no event has yet, like a glob, may be that of a module to come. */
 static bool may_need_hold(const struct rule *rule)
 {
 	struct ktrail_event *event = NULL;
 	bool is_known = false, needs_hold = false;
 
-	if (!(rule->kinds & BIT(KTRAIL_TRACEPOINT)))
+	if (!(rule->pattern.kinds & PATTERN_TRACEPOINT))
 		return false;
-	if (is_glob(rule))
-		return true;
 
 	mutex_lock(&ktrail_lock);
-	while ((event = rule_next_match(rule, event))) {
+	while (!needs_hold && (event = rule_next_match(rule, event))) {
+		struct event_names names = catalogue_names_of(event);
+
 		is_known = true;
-		needs_hold |= event->needs_hold;
+		needs_hold = event->needs_hold ||
+			     pattern_is_open(&rule->pattern, &names);
 	}
 	mutex_unlock(&ktrail_lock);
 	return needs_hold || !is_known;
@@ -168,6 +81,7 @@ static int match_syscalls(struct rule *rule,
 			  const struct ktrail_abi_event *description)
 {
 	u8 site = description->details.syscall.site;
+	unsigned int sides = 0;
 
 	if (description->details.syscall.abi ||
 	    description->details.syscall.match_by_number ||
@@ -175,9 +89,10 @@ static int match_syscalls(struct rule *rule,
 		return -EINVAL;
 
 	if (site != KTRAIL_SITE_EXIT)
-		rule->kinds |= BIT(KTRAIL_SYSCALL_ENTRY);
+		sides |= PATTERN_ENTRY;
 	if (site != KTRAIL_SITE_ENTRY)
-		rule->kinds |= BIT(KTRAIL_SYSCALL_EXIT);
+		sides |= PATTERN_EXIT;
+	pattern_parse(&rule->pattern, description->name, sides);
 	return 0;
 }
 
@@ -197,13 +112,15 @@ static int match_probe(struct rule *rule, struct ktrail_probe *probe)
 static int match_as_described(struct rule *rule,
 			      const struct ktrail_abi_event *description)
 {
-	if (strscpy(rule->pattern, description->name, sizeof(rule->pattern)) <
-	    0)
+	if (strnlen(description->name, PATTERN_SIZE) == PATTERN_SIZE)
 		return -EINVAL;
+	/* A probe's name is no pattern, and serves only for messages. */
+	strscpy(rule->pattern.text, description->name, PATTERN_SIZE);
 
 	switch (description->instrumentation) {
 	case KTRAIL_ABI_TRACEPOINT:
-		rule->kinds = BIT(KTRAIL_TRACEPOINT);
+		pattern_parse(&rule->pattern, description->name,
+			      PATTERN_TRACEPOINT);
 		return 0;
 	case KTRAIL_ABI_SYSCALL:
 		return match_syscalls(rule, description);

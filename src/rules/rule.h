@@ -5,6 +5,7 @@
 
 #include <ktrail/abi.h>
 
+#include "lib/pattern.h"
 #include "src/rules/target.h"
 
 struct key_template;
@@ -16,7 +17,6 @@ struct ktrail_probe;
  * @node: in the target's list
  * @bindings: one for each event that it chooses, from when it comes into force
  *	until it or its target is disabled
- * @kinds: a bit for each enum ktrail_event_kind that @pattern can match
  * @probe: a dynamic probe of its own, whose events are all that it matches
  * @filter: or NULL
  * @captures: a notifier's
@@ -32,13 +32,12 @@ struct ktrail_probe;
  * @has_matched: some event
  * @was_useful: it could be bound to one, or the log has said why not
  * @rcu: for freeing it, since bound filters use its bytecode
- * @pattern: a name or a star glob
+ * @pattern: what it selects, unless it has a @probe
  */
 struct rule {
 	struct target *target;
 	struct list_head node;
 	struct list_head bindings;
-	unsigned int kinds;
 	struct ktrail_probe *probe;
 	struct bytecode *filter;
 	struct bytecode **captures;
@@ -54,7 +53,7 @@ struct rule {
 	bool has_matched;
 	bool was_useful;
 	struct rcu_head rcu;
-	char pattern[KTRAIL_ABI_NAME_SIZE];
+	struct pattern pattern;
 };
 
 /*
@@ -66,15 +65,11 @@ struct rule *rule_create(struct target *target,
 			 struct key_template *key);
 void rule_close(struct rule *rule);
 
-/* Refuses, and logs why, if the rule names one event and that cannot fire. */
-int rule_check(struct rule *rule);
-
 /* As rule_create(), but returns a descriptor or an error. */
 int rule_open(struct target *target, const struct ktrail_abi_event *description,
 	      struct key_template *key);
 
 /* The rest needs ktrail_lock. @event is one of the catalogue. */
-bool pattern_matches(const char *pattern, const struct ktrail_event *event);
 bool rule_matches(const struct rule *rule, const struct ktrail_event *event);
 
 /* The match after @event, or the first if that is NULL. NULL after the last. */
@@ -84,8 +79,5 @@ struct ktrail_event *rule_next_match(const struct rule *rule,
 /* As filter_bind(). A rule without a filter gives NULL. */
 int rule_bind_filter(struct rule *rule, const struct ktrail_event *event,
 		     struct filter **filter);
-
-/* The rule has met all of its matches. Logs what will keep it from recording. */
-void rule_report_silence(struct rule *rule);
 
 #endif

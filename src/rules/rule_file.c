@@ -10,6 +10,7 @@
 #include "src/request.h"
 #include "src/rules/routing.h"
 #include "src/rules/rule.h"
+#include "src/rules/silence.h"
 
 #define MAX_CAPTURES 1024
 

@@ -54,6 +54,15 @@ def test_patterns_choose_what_they_do_for_lttng(guest):
     assert {name: list(fields) for name, (_, fields) in events.items()} == declared
 
 
+def test_system_calls_by_any_name(guest):
+    call = set(listed(guest, "openat"))
+    assert {"syscall_entry_openat", "syscall_exit_openat"} < call
+    assert set(listed(guest, "--syscall openat")) == set(listed(guest, "__NR_openat")) == call
+    assert set(listed(guest, "syscall_entry_openat")) == {n for n in call if "_exit_" not in n}
+    assert all("syscall_" in name for name in listed(guest, "--syscall 'sched_*'"))
+    assert set(listed(guest, "--syscall")) == {n for n in listed(guest) if "syscall_" in n[:15]}
+
+
 @pytest.mark.one_kernel
 def test_every_type_is_spelt(guest):
     listing = f"insmod {guest.module('described')}; ktrail events -l described; rmmod described"
@@ -81,12 +90,16 @@ def test_mistakes_are_explained(guest):
         return guest.run(f"{command} 2>&1 || echo status $?")
 
     for typed, meant in {
-        "syscall_entry_openat": "openat",
-        "sched:sched_switch": "sched_switch",
-        "softirq_*": "*softirq_*",
+        "sched_swich": "sched_switch",
+        "shed:sched_switch": "sched_switch",
+        "opnat": "openat",
+        "sys_exit_opnat": "syscall_exit_openat",
+        "--syscall sched_yeld": "sched_yield",
     }.items():
-        assert answer(f"ktrail events '{typed}'").endswith(f"Try '{meant}'\nstatus 1\n")
-    assert answer("ktrail events nope") == "ktrail events: no event matches 'nope'\nstatus 1\n"
+        assert answer(f"ktrail events {typed}") == (
+            f"ktrail events: no event matches '{typed.split()[-1]}'. "
+            f"The nearest name is '{meant}'\nstatus 1\n"
+        )
     assert re.search("at most 255 bytes.*status 2", answer(f"ktrail events {'a' * 256}"), re.S)
     assert re.search("is empty.*status 2", answer("ktrail events ''"), re.S)
 

@@ -112,6 +112,20 @@ def test_rules_change_while_the_session_runs(guest, modules):
     assert values(trace, FIXTURE, "intfield") == [0, 1, 2, *(n for _, kept in steps for n in kept)]
 
 
+def test_the_log_tells_of_fields_that_are_in_different_events(guest):
+    enable = "lttng enable-event -k --syscall"
+    setup = f"""
+        {enable} openat --filter 'filename == "x" && ret < 0'
+        {enable} chdir --filter 'filename == "x" && ret < 0 && nosuch == 1'
+    """
+    assert not guest.record(setup, "cat x || :").events
+    assert re.findall(r"no .*event that .*", guest.dmesg()) == [
+        'no single event that "openat" matches has all the fields of its filter, which sees one '
+        "event at a time: filename is in syscall_entry_openat, and ret in syscall_exit_openat",
+        'no event that "chdir" matches can pass its filter: nosuch: none of them has it',
+    ]
+
+
 def test_the_log_names_the_field_that_no_event_has(guest):
     setup = rule("signal_*", "sig == 9 && comn == 1") + rule("sched_process_*", "child_tid == -5")
     # Most of these events lack the first field too, but one has it.

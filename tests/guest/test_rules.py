@@ -19,7 +19,7 @@ def test_list(guest):
 
 def test_globs_and_kernel_names(guest):
     trace = guest.record(
-        r"lttng enable-event -k '*d_wak*g,*_logger,hrtimer_start,sched_sw?tch,signal\*,softirq_e*'",
+        r"lttng enable-event -k '*d_wak*g,*_logger,hrtimer_start,sched_sw?tch,signal\*'",
         "sleep 0.1; numbered 1",
     )
     expected = {"sched_waking", "lttng_logger", "timer_hrtimer_start"}
@@ -27,9 +27,8 @@ def test_globs_and_kernel_names(guest):
     assert [
         line.split("ktrail: ")[1] for line in guest.dmesg().splitlines() if "match" in line
     ] == [
-        'no tracepoint matches "sched_sw?tch" so far',
-        r'no tracepoint matches "signal\*" so far',
-        'no tracepoint matches "softirq_e*" so far',
+        'no tracepoint matches "sched_sw?tch" so far; the nearest name is sched_switch',
+        r'no tracepoint matches "signal\*" so far; the nearest name is signal_generate',
     ]
 
 

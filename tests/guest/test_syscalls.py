@@ -464,6 +464,18 @@ def strace(guest):
     return runs
 
 
+@pytest.mark.parametrize("run", ["native", "compat"])
+def test_straces_name_selects_each_call(once, guest, run):
+    called = {name: entry.name for name, _, _, entry, _ in once(strace)[run]}
+    called = {name: event for name, event in called.items() if "unknown" not in event}
+    called = {name: event for name, event in called.items() if not name.startswith("syscall_0x")}
+    odd = {name: event for name, event in called.items() if not event.endswith(f"_entry_{name}")}
+    assert len(odd) >= 5
+    listings = guest.run(f"for name in {' '.join(odd)}; do echo $(ktrail events -sS $name); done")
+    for (name, event), listing in zip(odd.items(), listings.splitlines(), strict=True):
+        assert event in listing.split(), name
+
+
 def same_number(ours, theirs):
     """Is `ours` the register `theirs`, seen as one of the integer types?"""
     return any(

@@ -1,0 +1,92 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The names that people type for events: LTTng's, the kernel's, and those of
+ * perf, trace-cmd, strace and the manual. docs/events.md has the table.
+ */
+#ifndef KTRAIL_LIB_PATTERN_H
+#define KTRAIL_LIB_PATTERN_H
+
+#include "lib/port.h"
+
+/* The longest pattern or name, with its NUL. */
+#define PATTERN_SIZE 256
+
+/* Bits, so that a pattern can have a set of them. */
+enum pattern_kind {
+	PATTERN_TRACEPOINT = 1,
+	PATTERN_ENTRY = 2,
+	PATTERN_EXIT = 4,
+	PATTERN_CALL = PATTERN_ENTRY | PATTERN_EXIT,
+};
+
+/**
+ * struct event_names - all that a pattern sees of an event
+ * @kind: one bit of enum pattern_kind
+ * @name: in traces
+ * @alias: tracepoint: the kernel's name, or NULL. System call: the bare name
+ * @group: tracepoint: its folder in tracefs, or NULL
+ * @synonyms: system call: more bare names, with blanks between, or NULL
+ * @is_compat: system call: of a 32-bit program on a 64-bit kernel
+ * @shuns_star: "*" does not select it
+ * @is_nameless: system call: it stands for those without a name, so of the
+ *	bare names only "*" selects it
+ */
+struct event_names {
+	unsigned int kind;
+	const char *name;
+	const char *alias;
+	const char *group;
+	const char *synonyms;
+	bool is_compat;
+	bool shuns_star;
+	bool is_nameless;
+};
+
+/**
+ * struct pattern - a name or a star glob, taken apart. It must not be copied
+ * @text: as typed, less the blanks around it
+ * @parts: what the next three point into, in lower case
+ * @group: what stood before the name, or NULL
+ * @name: the rest
+ * @call: the end of @name that may be a system call's bare name, or NULL
+ * @kinds: those that were asked for
+ * @sides: of system calls, those that it can select
+ * @names_side: @name may be that of an entry or an exit, as "sys_enter_read" is
+ */
+struct pattern {
+	char text[PATTERN_SIZE];
+	char parts[PATTERN_SIZE];
+	const char *group;
+	const char *name;
+	const char *call;
+	unsigned int kinds;
+	unsigned int sides;
+	bool names_side;
+};
+
+/*
+ * @typed is shorter than PATTERN_SIZE. A pattern for tracepoints also selects
+ * system calls if it is spelt as only they are.
+ */
+void pattern_parse(struct pattern *pattern, const char *typed,
+		   unsigned int kinds);
+
+bool pattern_matches(const struct pattern *pattern,
+		     const struct event_names *event);
+
+/* Is it a glob, or the name of @event's group? */
+bool pattern_is_open(const struct pattern *pattern,
+		     const struct event_names *event);
+
+/* The best suggestion so far. It starts as all zeros. */
+struct nearest_name {
+	const char *name;
+	unsigned int distance;
+};
+
+/* Makes a name that selects @event the suggestion, if it is a nearer one. */
+void pattern_consider(const struct pattern *pattern,
+		      const struct event_names *event,
+		      struct nearest_name *nearest);
+
+#endif
