@@ -4,11 +4,14 @@
 #include <assert.h>
 #include <errno.h>
 #include <stdarg.h>
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include <ktrail/version.h>
+
+#include "lib/spelling.h"
 
 #define MAX_OPTIONS 16
 
@@ -59,6 +62,60 @@ void usage_error(const char *format, ...)
 	exit(STATUS_USAGE);
 }
 
+void suggest(struct suggestion *best, const char *typed, const char *name)
+{
+	/* Past half of a short name, any other would be as near. */
+	unsigned int limit = best->name ? best->distance : strlen(name) / 2 + 1;
+	unsigned int distance =
+		spelling_distance(typed, name, strlen(name), limit);
+
+	if (distance < limit && distance <= strlen(name) / 2)
+		*best = (struct suggestion){ name, distance };
+}
+
+_Noreturn static void refuse_option(const char *word,
+				    const struct option *options)
+{
+	char *name = allocated(strndup(word, strcspn(word, "=")));
+	struct suggestion best = {};
+
+	for (; options->name; options++) {
+		if (options->has_arg || strcmp(name + 2, options->name))
+			suggest(&best, name + 2, options->name);
+		else
+			usage_error("%s takes no value", name);
+	}
+	if (best.name)
+		usage_error("unknown option %s. Did you mean --%s?", word,
+			    best.name);
+	usage_error("unknown option %s", word);
+}
+
+/* Every value here is a path or an id, which a slip could turn into another. */
+static void check_value(char **argv, const struct option *option)
+{
+	bool is_apart = optarg == argv[optind - 1];
+
+	/* getopt leaves the sign of "-o=x" in the value. */
+	if (!is_apart && argv[optind - 1][1] != '-' && *optarg == '=')
+		optarg++;
+
+	if (!*optarg)
+		usage_error("the value of -%c is empty", option->val);
+	if (!strcmp(optarg, "-"))
+		usage_error(
+			"-%c cannot be -, since standard output is not written to",
+			option->val);
+	if (is_apart && *optarg == '-')
+		usage_error(
+			"-%c needs a value, and %s looks like an option. For a path, write ./%s",
+			option->val, optarg, optarg);
+	if (!strcmp(optarg, "~") || !strncmp(optarg, "~/", 2))
+		usage_error(
+			"the shell has not expanded the ~ of %s. Write $HOME%s, or ./%s",
+			optarg, optarg + 1, optarg);
+}
+
 int next_option(int argc, char **argv, const struct option *options)
 {
 	struct option all[MAX_OPTIONS + 1] = {
@@ -88,9 +145,13 @@ int next_option(int argc, char **argv, const struct option *options)
 	case ':':
 		usage_error("%s needs a value", argv[optind - 1]);
 	case '?':
-		if (optopt && argv[optind - 1][1] != '-')
+		if (optopt && strncmp(argv[optind - 1], "--", 2))
 			usage_error("unknown option -%c", optopt);
-		usage_error("unknown option %s", argv[optind - 1]);
+		refuse_option(argv[optind - 1], all);
+	}
+	for (const struct option *each = all; each->name; each++) {
+		if (each->val == letter && each->has_arg)
+			check_value(argv, each);
 	}
 	return letter;
 }

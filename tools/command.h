@@ -42,6 +42,15 @@ enum status run_command(const struct command *command, int argc, char **argv);
  */
 int next_option(int argc, char **argv, const struct option *options);
 
+/* What a mistyped word may have meant. It starts as all zeros. */
+struct suggestion {
+	const char *name;
+	unsigned int distance;
+};
+
+/* Makes @name the suggestion, if it is near @typed, and the nearest so far. */
+void suggest(struct suggestion *best, const char *typed, const char *name);
+
 void print_version(void);
 
 /* One line on standard error, after the command's name. %m gives errno's text. */

@@ -34,12 +34,21 @@ static void print_help(void)
 
 static const struct command *find_command(const char *name)
 {
+	const char *kind = name[0] == '-' ? "option" : "command";
+	const char *word = name + strspn(name, "-");
+	struct suggestion best = {};
+
 	for (const struct command *const *each = commands; *each; each++) {
 		if (!strcmp((*each)->name, name))
 			return *each;
+		suggest(&best, word, (*each)->name);
 	}
-	usage_error("unknown %s %s", name[0] == '-' ? "option" : "command",
-		    name);
+	suggest(&best, word, "help");
+	suggest(&best, word, "version");
+	if (best.name)
+		usage_error("unknown %s %s. Did you mean 'ktrail %s'?", kind,
+			    name, best.name);
+	usage_error("unknown %s %s", kind, name);
 }
 
 static bool is_option(const char *word, const char *letter, const char *name)
