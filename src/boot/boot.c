@@ -10,6 +10,7 @@
 
 #include "src/buffers/stream.h"
 #include "src/channel.h"
+#include "src/memory.h"
 #include "src/metadata/stream.h"
 #include "src/request.h"
 #include "src/rules/routing.h"
@@ -109,6 +110,26 @@ static int start_session(const struct boot_settings *settings)
 	return error;
 }
 
+/*
+ * One command line often serves machines of many sizes. Their services have yet
+ * to start, so a size that nobody chose leaves them a third of the memory.
+ */
+static int start_smaller_session(struct boot_settings *settings)
+{
+	u64 asked = settings->size, size = asked / 2;
+
+	while (size >= BOOT_SIZE_MIN &&
+	       !memory_is_affordable((size + size / 2) * num_online_cpus()))
+		size /= 2;
+	if (size < BOOT_SIZE_MIN)
+		return -ENOMEM;
+
+	pr_warn("boot_size is lowered from %llu to %llu KiB, the most that this machine can spare\n",
+		asked >> 10, size >> 10);
+	boot_settings_resize(settings, size);
+	return start_session(settings);
+}
+
 void boot_init(void)
 {
 	struct boot_settings settings;
@@ -125,17 +146,17 @@ void boot_init(void)
 	}
 
 	error = start_session(&settings);
+	if (error == -ENOMEM)
+		error = start_smaller_session(&settings);
 	if (error == -ENODATA)
 		pr_warn("no boot session: give a pattern, as in boot=sched_*\n");
 	else if (error == -ENOMEM)
-		pr_warn("no boot session: not enough memory; lower boot_size\n");
+		pr_warn("no boot session: not enough memory\n");
 	else if (error)
 		pr_warn("no boot session (error %d)\n", error);
 	else
 		pr_info("the boot session is recording into %llu KiB on each CPU, in %s mode\n",
-			settings.channel.subbuf_size *
-					settings.channel.nr_subbufs >>
-				10,
+			settings.size >> 10,
 			settings.channel.overwrite ? "overwrite" : "discard");
 }
 

@@ -3,7 +3,9 @@
  * Every parameter is taken as text and judged later, since one that the kernel's
  * own parser refused would keep the module from loading.
  */
+#include <linux/ctype.h>
 #include <linux/log2.h>
+#include <linux/math64.h>
 #include <linux/moduleparam.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
@@ -12,7 +14,6 @@
 
 #define DEFAULT_SIZE SZ_8M
 #define MAX_SIZE (64ULL * SZ_1G)
-#define MIN_SUBBUFS 4
 #define MAX_SUBBUFS 64
 
 static char *events, *syscalls, *size, *mode;
@@ -82,43 +83,53 @@ static void ignore(const char *name, const char *value, const char *cause)
 		cause);
 }
 
-/* Digits, then perhaps K, M or G, then perhaps B or iB. 0 if it is not that. */
+/* Such as "512K", "16 MiB" or "1.5g", up to a little over the limit. Else 0. */
 static u64 parse_size(const char *text)
 {
-	char *rest;
-	u64 value;
+	static const char units[] = "kmgt";
+	u64 whole = 0, thousandths = 0, place = 1000;
+	const char *unit;
+	int shift = 0;
 
-	/* Any more could overflow, and a leading 0 would mean octal. */
-	text += strspn(text, "0");
-	if (strspn(text, "0123456789") > 11)
-		return U64_MAX;
-
-	value = simple_strtoull(text, &rest, 10);
-	if (*rest && strchr("KkMmGg", *rest)) {
-		if (value > U32_MAX)
-			return U64_MAX;
-		value = memparse(text, &rest);
-		if (!strcasecmp(rest, "iB"))
-			return value;
+	for (; isdigit(*text); text++)
+		whole = min(whole * 10 + (*text - '0'), MAX_SIZE + 1);
+	if (*text == '.') {
+		for (text++; isdigit(*text); text++) {
+			place = div_u64(place, 10);
+			thousandths += place * (*text - '0');
+		}
 	}
-	return !*rest || !strcasecmp(rest, "B") ? value : 0;
+
+	text = skip_spaces(text);
+	unit = *text ? strchr(units, tolower(*text)) : NULL;
+	if (unit) {
+		shift = 10 * (unit - units + 1);
+		text += 1 + (tolower(text[1]) == 'i');
+	}
+	if (*text && strcasecmp(text, "B"))
+		return 0;
+	if (whole > MAX_SIZE >> shift)
+		return MAX_SIZE + 1;
+	return (whole << shift) + div_u64(thousandths << shift, 1000);
 }
 
 static u64 read_size(void)
 {
 	u64 bytes = size ? parse_size(strim(size)) : DEFAULT_SIZE;
 
-	if (!bytes)
+	if (!bytes) {
 		ignore("boot_size", size,
-		       "it is no whole number with a unit, such as 512K or 16M");
-	else if (bytes < MIN_SUBBUFS * PAGE_SIZE)
+		       "it is no number with a unit, such as 512K or 16M");
+		return DEFAULT_SIZE;
+	}
+	if (bytes < BOOT_SIZE_MIN) {
 		ignore("boot_size", size,
 		       "that many bytes are too few; give a unit, as in 16M");
-	else if (bytes > MAX_SIZE)
-		ignore("boot_size", size, "the limit is 64G");
-	else
-		return 1ULL << fls64(bytes - 1);
-	return DEFAULT_SIZE;
+		return DEFAULT_SIZE;
+	}
+	if (bytes > MAX_SIZE)
+		pr_warn("boot_size is lowered to its limit of 64G\n");
+	return 1ULL << fls64(min(bytes, MAX_SIZE) - 1);
 }
 
 static bool read_overwrite(void)
@@ -133,23 +144,28 @@ static bool read_overwrite(void)
 	return false;
 }
 
+void boot_settings_resize(struct boot_settings *settings, u64 bytes)
+{
+	/* Many, so that overwriting drops little; but with room for any event. */
+	u64 subbuf_size = max3(bytes / MAX_SUBBUFS, (u64)PAGE_SIZE,
+			       min_t(u64, bytes / BOOT_SUBBUFS_MIN, SZ_32K));
+
+	settings->size = bytes;
+	settings->channel.subbuf_size = subbuf_size;
+	settings->channel.nr_subbufs = bytes >> ilog2(subbuf_size);
+}
+
 void boot_settings_read(struct boot_settings *settings)
 {
-	u64 bytes = read_size();
-	/* Many, since each save ends one early; but with room for any event. */
-	u64 subbuf_size = max3(bytes / MAX_SUBBUFS, (u64)PAGE_SIZE,
-			       min_t(u64, bytes / MIN_SUBBUFS, SZ_32K));
-
 	*settings = (struct boot_settings){
 		.events = events,
 		.syscalls = syscalls,
 		.channel = {
-			.subbuf_size = subbuf_size,
-			.nr_subbufs = bytes >> ilog2(subbuf_size),
 			.output = KTRAIL_OUTPUT_MMAP,
 			.overwrite = read_overwrite(),
 		},
 	};
+	boot_settings_resize(settings, read_size());
 
 	if (!events && !syscalls && (size || mode))
 		pr_warn("no boot session: boot= or boot_syscalls= must say what to record\n");

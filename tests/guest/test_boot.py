@@ -134,6 +134,7 @@ def test_a_step_of_the_date_is_recorded(guest, load):
 @pytest.mark.one_kernel
 def test_values_as_typed(guest, load):
     sizes = {"1M": 1024, "1mb": 1024, "1MiB": 1024, "0100k": 128, "65536": 64, "3M": 4096}
+    sizes |= {"1.5M": 2048, ".5m": 512, """'"2 MB"'""": 2048}
     for typed, kib in sizes.items():
         log = load(f"boot=lttng_logger boot_size={typed} boot_mode=Overwrite")
         assert f"{kib} KiB on each CPU, in overwrite mode" in log
@@ -146,16 +147,28 @@ def test_values_as_typed(guest, load):
 
 
 @pytest.mark.one_kernel
+@pytest.mark.parametrize("typed", ["4G", "18446744073709551617G"])
+def test_a_size_beyond_the_memory_is_lowered(guest, load, typed):
+    free = int(guest.run("awk '/MemAvailable/ { print $2 }' /proc/meminfo"))
+    log = load(f"boot=SCHED:sched_process_exec,sys_enter_chdir boot_size={typed}")
+    kib = int(re.search(r"lowered from \d+ to (\d+) KiB", log)[1])
+    assert f"recording into {kib} KiB on each CPU" in log
+    assert free / 4 < kib * int(guest.run("nproc")) < free * 2 / 3
+
+    guest.run("cd /tmp; rm -rf lowered; ktrail save -o=lowered")
+    names = {event.name for event in Trace(guest.fetch("/tmp/lowered")).events}
+    assert names == {"sched_process_exec", "syscall_entry_chdir"}
+
+
+@pytest.mark.one_kernel
 def test_bad_values_are_logged(guest, load):
     default = "8192 KiB on each CPU, in discard mode"
     messages = {
-        "boot=x boot_size=1.5M boot_mode=ring": f"no whole number.*neither discard.*{default}",
+        "boot=x boot_size=1,5M boot_mode=ring": f"neither discard.*no number with.*{default}",
         "boot=x boot_size=16": f"give a unit.*{default}",
-        "boot=x boot_size=18446744073709551617G": f"the limit is 64G.*{default}",
         f"boot={'x' * 1500},y": f'more than 255 bytes.*matches "y".*{default}',
         "boot_size=1M": "no boot session: boot= or",
         "boot": "no boot session: give a pattern",
-        "boot=x boot_size=32G": "no boot session: not enough memory",
     }
     for parameters, message in messages.items():
         assert re.search(message, load(parameters), re.DOTALL), parameters
