@@ -25,7 +25,8 @@
  * @CTF_STRUCT: its members in order. Aligned as the strictest of them
  * @CTF_VARIANT: the one option that @selector's label names. No alignment but
  *	that option's, and none that counts for the struct around it
- * @CTF_BOOL: as an unsigned integer. Zero is false and all else true
+ * @CTF_BOOL: as an unsigned integer. Zero is false and all else true. Of 64
+ *	bits, the top one is never set
  * @CTF_BIT_ARRAY: as an unsigned integer, whose least significant bit has
  *	index 0. With @mappings, which name bits, it is CTF 2's bit map
  * @CTF_VARINT: on a byte: 1 to CTF_VARINT_MAX bytes of LEB128. Each holds seven

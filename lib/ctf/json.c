@@ -88,7 +88,7 @@ static void put_preamble(struct ctf_output *out, const u8 *uuid)
 static void put_alias(struct ctf_output *out, const struct ctf_alias *alias)
 {
 	open_fragment(out, "field-class-alias");
-	json_add_text(out, "name", alias->name);
+	json_add_alias(out, "name", alias->name);
 	ctf_put(out, ",\"field-class\":");
 	json_open_integer(out, &alias->type);
 	ctf_put(out, "}");

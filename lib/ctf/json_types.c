@@ -51,6 +51,15 @@ void json_add_text(struct ctf_output *out, const char *name, const char *text)
 	json_put_entry(out, name, text, 0);
 }
 
+/*
+ * Trace Compass puts an alias's class in place of every string that equals its
+ * name, such as the member "u64" of an epoll_event. No C name has a hyphen.
+ */
+void json_add_alias(struct ctf_output *out, const char *name, const char *alias)
+{
+	ctf_print(out, ",\"%s\":\"k-%s\"", name, alias);
+}
+
 static bool is_first_of_space(const struct ctf_type *type, u32 index)
 {
 	u32 i;
@@ -213,7 +222,7 @@ static void add_integer_flag(struct ctf_output *out,
 			     const struct ctf_type *flag)
 {
 	const struct ctf_mapping truth[] = {
-		{ "false", 0, 0 }, { "true", 1, ctf_all_ones(flag) }
+		{ "false", 0, 0 }, { "true", 1, ctf_last_labelled(flag) }
 	};
 	struct ctf_type integer = CTF_ENUM_OF(
 		flag->bits, truth, .order = flag->order, .align = flag->align,
@@ -284,7 +293,7 @@ static void open_optional(struct ctf_output *out, const struct ctf_type *type,
 	add_selector(out, "selector", type);
 	if (is_integer_flag(scope, flag))
 		ctf_print(out, ",\"selector-field-ranges\":[[1,%llu]]",
-			  ctf_all_ones(&flag->type));
+			  ctf_last_labelled(&flag->type));
 	add_class(out, "field-class", type->element, scope);
 }
 
@@ -341,7 +350,7 @@ static void add_class(struct ctf_output *out, const char *name,
 	const char *alias = is_plain ? ctf_find_alias(type) : NULL;
 
 	if (alias) {
-		json_add_text(out, name, alias);
+		json_add_alias(out, name, alias);
 		return;
 	}
 	ctf_print(out, ",\"%s\":", name);

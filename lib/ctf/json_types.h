@@ -14,6 +14,8 @@ void json_put_entry(struct ctf_output *out, const char *name, const char *text,
 
 /* These two write members of an object that is open, and not its first. */
 void json_add_text(struct ctf_output *out, const char *name, const char *text);
+void json_add_alias(struct ctf_output *out, const char *name,
+		    const char *alias);
 void json_add_attributes(struct ctf_output *out, const struct ctf_type *type);
 
 /* The class of an integer or an enumeration, which the caller closes. */

@@ -95,9 +95,11 @@ static inline unsigned int ctf_base(const struct ctf_type *type)
 	return type->base ?: 10;
 }
 
-static inline u64 ctf_all_ones(const struct ctf_type *type)
+/* The largest value that may have a label. Trace Compass parses only an s64. */
+static inline u64 ctf_last_labelled(const struct ctf_type *type)
 {
-	return ~0ULL >> (64 - type->bits);
+	return ~0ULL >> (64 - type->bits) >>
+	       (type->is_signed || type->bits == 64);
 }
 
 /* One end of a range of @type's mappings. */

@@ -71,7 +71,8 @@ static void put_clock(struct ctf_output *out, const struct ctf_clock *clock)
 		put_text_entry(out, "description", clock->description);
 	ctf_print(out, "\tfreq = %llu;\n", clock->frequency);
 	put_clock_offset(out, clock);
-	ctf_put(out, "\tabsolute = true;\n};\n\n");
+	/* With "absolute", which lttng-ust lacks, babeltrace 1 keeps the two apart. */
+	ctf_put(out, "};\n\n");
 }
 
 static void put_time_alias(struct ctf_output *out,
@@ -79,9 +80,10 @@ static void put_time_alias(struct ctf_output *out,
 {
 	const struct ctf_type type = CTF_UINT(bits);
 
-	ctf_print(out,
-		  "typealias integer { size = %u; align = %u; map = clock.",
-		  bits, ctf_align(&type));
+	ctf_print(
+		out,
+		"typealias integer { size = %u; align = %u; base = 10; map = clock.",
+		bits, ctf_align(&type));
 	ctf_put(out, clock->name);
 	ctf_print(out, ".value; } := time%u;\n", bits);
 }

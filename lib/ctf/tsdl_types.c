@@ -6,6 +6,9 @@
 #include "lib/ctf/tsdl_types.h"
 #include "lib/ctf/layout.h"
 
+/* As babeltrace2 shows such a value. */
+#define UNLABELLED "<unknown>"
+
 static size_t string_char(const char *text)
 {
 	u8 c = *text;
@@ -53,8 +56,8 @@ static void put_integer_in_full(struct ctf_output *out,
 		  ctf_align(type));
 	if (type->is_signed)
 		ctf_put(out, " signed = true;");
-	if (ctf_base(type) != 10)
-		ctf_print(out, " base = %u;", type->base);
+	/* ctf2ctf warns about each integer without it. */
+	ctf_print(out, " base = %u;", ctf_base(type));
 	if (type->is_text)
 		ctf_put(out, " encoding = UTF8;");
 	put_order(out, type);
@@ -104,9 +107,19 @@ static void put_float(struct ctf_output *out, const struct ctf_type *type)
 	ctf_put(out, " }");
 }
 
-/* Readers match a tag's labels with the options' names as they are written. */
-static void put_mappings(struct ctf_output *out, const struct ctf_type *type,
-			 bool is_tag)
+static void put_range(struct ctf_output *out, const struct ctf_type *type,
+		      s64 first, s64 last)
+{
+	ctf_put(out, " = ");
+	ctf_put_value(out, type, first);
+	if (last != first) {
+		ctf_put(out, " ... ");
+		ctf_put_value(out, type, last);
+	}
+}
+
+/* Leaves the braces open. */
+static void open_mappings(struct ctf_output *out, const struct ctf_type *type)
 {
 	u32 i;
 
@@ -114,19 +127,81 @@ static void put_mappings(struct ctf_output *out, const struct ctf_type *type,
 		const struct ctf_mapping *mapping = &type->mappings[i];
 
 		ctf_put(out, i ? ", " : " { ");
-		if (is_tag) {
-			ctf_put(out, "\"");
-			put_name(out, mapping->label);
-			ctf_put(out, "\"");
-		} else {
-			tsdl_put_quoted(out, mapping->label);
+		tsdl_put_quoted(out, mapping->label);
+		put_range(out, type, mapping->first, mapping->last);
+	}
+}
+
+/*
+ * Microsoft's reader cannot parse a negative value in an enumeration, and Trace
+ * Compass's values end where an s64 does. Either would refuse the whole trace.
+ */
+static bool has_awkward_label(const struct ctf_type *type)
+{
+	u32 i;
+
+	for (i = 0; i < type->count; i++) {
+		if (type->mappings[i].first < 0 || type->mappings[i].last < 0)
+			return true;
+	}
+	return false;
+}
+
+/* babeltrace 1 warns about each value that has no label. */
+static void put_unlabelled(struct ctf_output *out, const struct ctf_type *type)
+{
+	u64 next = 0, top = ctf_last_labelled(type);
+	u32 i;
+
+	while (next <= top) {
+		u64 gap_end = top + 1, labelled_end = next;
+
+		for (i = 0; i < type->count; i++) {
+			u64 first = type->mappings[i].first;
+			u64 end = (u64)type->mappings[i].last + 1;
+
+			if (first > next)
+				gap_end = min(gap_end, first);
+			else
+				labelled_end = max(labelled_end, end);
 		}
-		ctf_put(out, " = ");
-		ctf_put_value(out, type, mapping->first);
-		if (mapping->last != mapping->first) {
-			ctf_put(out, " ... ");
-			ctf_put_value(out, type, mapping->last);
+		if (labelled_end > next) {
+			next = labelled_end;
+			continue;
 		}
+		ctf_put(out, ", \"" UNLABELLED "\"");
+		put_range(out, type, next, gap_end - 1);
+		next = gap_end;
+	}
+}
+
+static void put_enum(struct ctf_output *out, const struct ctf_type *type)
+{
+	if (has_awkward_label(type)) {
+		tsdl_put_integer(out, type);
+		return;
+	}
+	ctf_put(out, "enum : ");
+	tsdl_put_integer(out, type);
+	open_mappings(out, type);
+	put_unlabelled(out, type);
+	ctf_put(out, " }");
+}
+
+/* Readers match a tag's labels with the options' names as they are written. */
+static void put_tag(struct ctf_output *out, const struct ctf_type *type)
+{
+	u32 i;
+
+	ctf_put(out, "enum : ");
+	tsdl_put_integer(out, type);
+	for (i = 0; i < type->count; i++) {
+		const struct ctf_mapping *mapping = &type->mappings[i];
+
+		ctf_put(out, i ? ", \"" : " { \"");
+		put_name(out, mapping->label);
+		ctf_put(out, "\"");
+		put_range(out, type, mapping->first, mapping->last);
 	}
 	ctf_put(out, " }");
 }
@@ -136,7 +211,7 @@ static void put_bool(struct ctf_output *out, const struct ctf_type *type)
 	ctf_put(out, "enum : ");
 	put_bits(out, type, 10);
 	ctf_print(out, " { \"false\" = 0, \"true\" = 1 ... %llu }",
-		  ctf_all_ones(type));
+		  ctf_last_labelled(type));
 }
 
 /* A byte's last bit is the length of a sequence that holds the next byte. */
@@ -191,12 +266,13 @@ static void put_comments(struct ctf_output *out, const struct ctf_type *type)
 		tsdl_put_quoted(out, type->media_type);
 		ctf_put(out, " */");
 	}
-	if ((type->kind == CTF_BIT_ARRAY || type->kind == CTF_VARINT) &&
-	    type->count) {
-		ctf_put(out, type->kind == CTF_VARINT ? " /* mappings" :
-							" /* flags");
-		put_mappings(out, type, false);
-		ctf_put(out, " */");
+	if ((type->kind == CTF_ENUM && has_awkward_label(type)) ||
+	    ((type->kind == CTF_BIT_ARRAY || type->kind == CTF_VARINT) &&
+	     type->count)) {
+		ctf_put(out, type->kind == CTF_BIT_ARRAY ? " /* flags" :
+							   " /* mappings");
+		open_mappings(out, type);
+		ctf_put(out, " } */");
 	}
 }
 
@@ -257,9 +333,10 @@ static void put_type(struct ctf_output *out, const struct ctf_type *type,
 		put_float(out, type);
 		break;
 	case CTF_ENUM:
-		ctf_put(out, "enum : ");
-		tsdl_put_integer(out, type);
-		put_mappings(out, type, is_tag);
+		if (is_tag)
+			put_tag(out, type);
+		else
+			put_enum(out, type);
 		break;
 	case CTF_STRING:
 		ctf_put(out, "string");

@@ -8,11 +8,13 @@
 /* Ends a text that does not fit, as in system calls. */
 #define CUT_MARKER "<cut>"
 
+static const struct ctf_type character = CTF_UINT(8, .is_text = true);
+
 static const struct ctf_field process_state[] = {
 	{ "tid", CTF_SINT(32) },
 	{ "pid", CTF_SINT(32) },
 	{ "ppid", CTF_SINT(32) },
-	{ "name", CTF_TEXT },
+	{ "name", CTF_ARRAY_OF(&character, TASK_COMM_LEN) },
 	{ "type", CTF_SINT(32) },
 	{ "mode", CTF_SINT(32) },
 	{ "submode", CTF_SINT(32) },
@@ -147,6 +149,8 @@ void dump_values(struct ktrail_session *session, enum dump_event id,
 		if (type->kind == CTF_STRING)
 			write_text(&writer, values[i].text,
 				   later_fields * sizeof(u64));
+		else if (type->kind == CTF_ARRAY)
+			ctf_write_bytes(&writer, values[i].text, type->count);
 		else
 			ctf_write_number(&writer, type, values[i].number);
 	}

@@ -11,6 +11,8 @@
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
+#include <ktrail/clear_text.h>
+
 /* The numbers that viewers know. */
 enum thread_status {
 	STATUS_RUNNABLE = 2,
@@ -51,6 +53,7 @@ static void dump_state(struct task_walk *walk, struct task_struct *task,
 	char name[TASK_COMM_LEN];
 
 	get_task_comm(name, task);
+	ktrail_clear_after_nul(name, sizeof(name));
 	dump_record(walk->session, DUMP_PROCESS_STATE, { task_pid_nr(task) },
 		    { task_tgid_nr(task) }, { task_ppid_nr(task) },
 		    { .text = name }, { !!(task->flags & PF_KTHREAD) },

@@ -116,6 +116,16 @@ static void add_sequence(struct builder *builder, const char *name,
 	builder->event->is_variable = true;
 }
 
+static void add_task_name(struct builder *builder, const char *name)
+{
+	static const struct ctf_type type =
+		CTF_ARRAY_OF(&ktrail_tp_char, TASK_COMM_LEN);
+
+	add_fixed(builder, name, &type, TASK_COMM_LEN);
+	/* Its location word may be bad. */
+	builder->event->is_variable = true;
+}
+
 static void add_step(struct builder *builder, const struct tp_step *step)
 {
 	struct tp_event *event = builder->event;
@@ -170,6 +180,8 @@ static bool add_converted(struct builder *builder, const char *name,
 {
 	bool is_scalar = shape.form == TP_SCALAR;
 	bool is_int = is_scalar && step->size == sizeof(int);
+	bool is_text = shape.element->is_text;
+	bool is_string = is_text && shape.form != TP_ARRAY;
 
 	if (rule->op == TP_PRIORITY && is_int)
 		add_integer(builder, name, &s32_type, rule);
@@ -186,6 +198,12 @@ static bool add_converted(struct builder *builder, const char *name,
 		 find_length(builder->definition, rule->length,
 			     &step->length_at))
 		add_sequence(builder, name, &ktrail_tp_byte);
+	else if (rule->op == TP_ARRAY_STRING && is_text && !is_string)
+		add_string(builder, name);
+	else if (rule->op == TP_COUNTED_TEXT && is_string)
+		add_sequence(builder, name, &ktrail_tp_char);
+	else if (rule->op == TP_TASK_NAME && is_string)
+		add_task_name(builder, name);
 	else
 		return false;
 
@@ -211,10 +229,8 @@ static void add_unconverted(struct builder *builder, const char *name,
 		add_string(builder, name);
 	} else {
 		step->op = TP_SEQUENCE;
-		step->unit = unit;
 		add_sequence(builder, name, shape.element);
 	}
-	step->relative = shape.form == TP_REL_LOC;
 }
 
 /* A field that the table does not name has one rule, which changes nothing. */
@@ -253,7 +269,12 @@ static void add_kernel_field(struct builder *builder,
 
 	builder->has_odd_array |= shape.is_char != shape.element->is_text;
 	while ((rule = next_rule(builder, field, rule))) {
-		struct tp_step step = { .offset = offset, .size = field->size };
+		struct tp_step step = {
+			.relative = shape.form == TP_REL_LOC,
+			.offset = offset,
+			.size = field->size,
+			.unit = shape.element->bits / 8,
+		};
 		const char *name = rule->name ?: field->name;
 
 		if (!add_converted(builder, name, rule, shape, &step))

@@ -25,11 +25,16 @@ enum tp_op {
 	TP_CURRENT_TID,
 	/* The string that a pointer leads to. */
 	TP_POINTED_STRING,
+	/* A char array, as a string. */
+	TP_ARRAY_STRING,
 	/* A sequence of a field's first bytes; an int at @length_at counts them. */
 	TP_LEADING_BYTES,
 	/* What a location word leads to: __data_loc, or __rel_loc if @relative. */
 	TP_STRING,
 	TP_SEQUENCE,
+	/* Such a string, as a sequence, or as an array of TASK_COMM_LEN. */
+	TP_COUNTED_TEXT,
+	TP_TASK_NAME,
 };
 
 /**
@@ -38,7 +43,7 @@ enum tp_op {
  * @relative: see TP_STRING
  * @offset: of the part, in the record
  * @size: of the part, in the record
- * @unit: TP_SEQUENCE: the size of an element
+ * @unit: a sequence's: the size of an element
  * @length_at: see TP_LEADING_BYTES
  */
 struct tp_step {

@@ -14,6 +14,7 @@
 #define LABEL(label, value) { label, value, value }
 #define LABELS(list) .labels = list, .nr_labels = ARRAY_SIZE(list)
 #define PLAIN(events, field) { events, field, .is_plain = true }
+#define TASK_NAME(events) { events, "comm", .op = TP_TASK_NAME }
 #define PREFIXED(prefix, kernel) { kernel, prefix kernel }
 
 #define SOFTIRQ(name) LABEL(#name, name##_SOFTIRQ)
@@ -79,6 +80,12 @@ static const struct ctf_mapping skb_drops[] = {
 #endif
 };
 
+static const struct tp_rule ninep_rules[] = {
+	PLAIN("9p_client_re*", "type"),
+	PLAIN("9p_protocol_dump", "type"),
+	{}
+};
+
 static const struct tp_rename asoc_renames[] = {
 	PREFIXED("asoc_", "snd_soc_bias_level_done"),
 	PREFIXED("asoc_", "snd_soc_bias_level_start"),
@@ -125,6 +132,23 @@ static const struct tp_rule exceptions_rules[] = {
 	{ "*", "address", .is_hex = true },
 	{ "*", "ip", .is_hex = true },
 	{ "*", "error_code", .is_hex = true },
+	{}
+};
+
+static const struct tp_rule ext4_rules[] = {
+	PLAIN("ext4_es_cache_extent", "status"),
+	PLAIN("ext4_es_insert_extent", "status"),
+	PLAIN("ext4_fallocate_enter", "mode"),
+	PLAIN("ext4_punch_hole", "mode"),
+	PLAIN("ext4_zero_range", "mode"),
+	PLAIN("ext4_*_blocks", "flags"),
+	PLAIN("ext4_*_map_blocks_*", "flags"),
+	PLAIN("ext4_*_map_blocks_exit", "mflags"),
+	PLAIN("ext4_da_write_pages_extent", "flags"),
+	PLAIN("ext4_ext_handle_unwritten_extents", "flags"),
+	PLAIN("ext4_get_implied_cluster_alloc_exit", "flags"),
+	PLAIN("ext4_mballoc_alloc", "flags"),
+	PLAIN("ext4_mballoc_alloc", "cr"),
 	{}
 };
 
@@ -193,6 +217,7 @@ static const struct tp_rename kmem_renames[] = {
 
 static const struct tp_rule kmem_rules[] = {
 	{ "*", "call_site", .is_hex = true },
+	PLAIN("*", "gfp_flags"),
 	{}
 };
 
@@ -298,6 +323,11 @@ static const struct tp_rename printk_renames[] = {
 	{}
 };
 
+static const struct tp_rule printk_rules[] = {
+	{ "console", "msg", .op = TP_COUNTED_TEXT },
+	{}
+};
+
 static const struct tp_rule rcu_rules[] = {
 	{ "*", "s", .op = TP_POINTED_STRING },
 	{ "*", "rcuname", .op = TP_POINTED_STRING },
@@ -325,6 +355,14 @@ static const struct tp_rule sched_rules[] = {
 	{ "sched_process_fork", "child_pid", "child_tid" },
 	{ "sched_switch", "prev_pid", "prev_tid" },
 	{ "sched_switch", "next_pid", "next_tid" },
+	TASK_NAME("sched_kthread_stop"),
+	TASK_NAME("sched_migrate_task"),
+	TASK_NAME("sched_pi_setprio"),
+	TASK_NAME("sched_process_exit"),
+	TASK_NAME("sched_process_free"),
+	TASK_NAME("sched_process_wait"),
+	TASK_NAME("sched_stat_*"),
+	TASK_NAME("sched_wa*"),
 	{ "*", "prio", .op = TP_PRIORITY },
 	{ "*", "prev_prio", .op = TP_PRIORITY },
 	{ "*", "next_prio", .op = TP_PRIORITY },
@@ -353,6 +391,7 @@ static const struct tp_rule skb_rules[] = {
 
 static const struct tp_rule sock_rules[] = {
 	PLAIN("sock_exceed_buf_limit", "kind"),
+	{ "sock_exceed_buf_limit", "name", .op = TP_ARRAY_STRING },
 	{}
 };
 
@@ -414,16 +453,20 @@ static const struct tp_rename writeback_renames[] = {
 static const struct tp_rule writeback_rules[] = {
 	{ "balance_dirty_pages", "wb_setpoint", "bdi_setpoint" },
 	{ "balance_dirty_pages", "wb_dirty", "bdi_dirty" },
+	{ "*", "name", .op = TP_ARRAY_STRING },
+	{ "*", "bdi", .op = TP_ARRAY_STRING },
 	PLAIN("*", "flags"),
 	PLAIN("*", "state"),
 	{}
 };
 
 static const struct tp_system systems[] = {
+	{ "9p", .rules = ninep_rules },
 	{ "asoc", asoc_renames, asoc_rules },
 	{ "block", .rules = block_rules },
 	{ "compaction", compaction_renames },
 	{ "exceptions", exceptions_renames, exceptions_rules },
+	{ "ext4", .rules = ext4_rules },
 	{ "ipi", .rules = ipi_rules },
 	{ "irq", irq_renames, irq_rules },
 	{ "irq_vectors", irq_vectors_renames },
@@ -435,7 +478,7 @@ static const struct tp_system systems[] = {
 	{ "net", net_renames },
 	{ "power", power_renames, power_rules },
 	{ "preemptirq", preemptirq_renames },
-	{ "printk", printk_renames },
+	{ "printk", printk_renames, printk_rules },
 	/* The system call events tell the same, and more. */
 	{ "raw_syscalls", .match = KTRAIL_MATCH_NOT_STAR },
 	{ "rcu", .rules = rcu_rules },

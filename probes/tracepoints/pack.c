@@ -78,6 +78,16 @@ static size_t read_pointed_string(char *out, const char *field, size_t limit)
 	return length;
 }
 
+static __always_inline void put_task_name(struct packer *packer,
+					  const char *text, size_t size)
+{
+	size_t length = strnlen(text, min_t(size_t, size, TASK_COMM_LEN - 1));
+
+	memset(packer->out, 0, TASK_COMM_LEN);
+	memcpy(packer->out, text, length);
+	packer->out += TASK_COMM_LEN;
+}
+
 static __always_inline bool put_located(struct packer *packer,
 					const struct tp_step *step)
 {
@@ -92,8 +102,15 @@ static __always_inline bool put_located(struct packer *packer,
 		return false;
 	if (step->op == TP_STRING)
 		return put_string(packer, packer->record + offset, size);
+	if (step->op == TP_TASK_NAME) {
+		put_task_name(packer, packer->record + offset, size);
+		return true;
+	}
 
-	count = size / step->unit;
+	if (step->op == TP_COUNTED_TEXT)
+		count = strnlen(packer->record + offset, size);
+	else
+		count = size / step->unit;
 	put_u32(packer, count);
 	return put_variable(packer, packer->record + offset,
 			    count * step->unit);
@@ -134,6 +151,8 @@ static __always_inline bool take_step(struct packer *packer,
 		packer->spare -= size;
 		packer->out += size + 1;
 		break;
+	case TP_ARRAY_STRING:
+		return put_string(packer, field, step->size);
 	case TP_LEADING_BYTES:
 		size = min_t(u32, load_u32(packer->record + step->length_at),
 			     step->size);
@@ -141,6 +160,8 @@ static __always_inline bool take_step(struct packer *packer,
 		return put_variable(packer, field, size);
 	case TP_STRING:
 	case TP_SEQUENCE:
+	case TP_COUNTED_TEXT:
+	case TP_TASK_NAME:
 		return put_located(packer, step);
 	}
 	return true;

@@ -2,13 +2,20 @@
 """One workload, recorded as CTF 1.8 and as CTF 2 at once, reads back the same."""
 
 import collections
+import re
 
 import pytest
 from both_formats import record_both
 from bt2 import field_class as kinds
 from support import check_time, every_event
 
-WORKLOAD = "loopback 4 7000; loopback 6 7000; echo 3 >/proc/lttng-test-filter-event; ls /usr"
+from harness import catalogue, readers
+
+WORKLOAD = """
+loopback 4 7000; loopback 6 7000; echo 3 >/proc/lttng-test-filter-event; ls /usr
+echo 'a line of the log' >/dev/kmsg; sync
+"""
+MODULES = "ext4 sunrpc scsi_mod kvm"
 
 
 def values(trace):
@@ -27,14 +34,26 @@ def shape(kind):
         return type(kind)
     mappings = kind.values() if isinstance(kind, kinds._EnumerationFieldClassConst) else []
     labels = {(m.label.lstrip("_"), r.lower, r.upper) for m in mappings for r in m.ranges}
-    return type(kind), kind.field_value_range, kind.preferred_display_base, labels
+    labels = {label for label in labels if label[0] != readers.UNLABELLED}
+    if any(first < 0 or last >= 2**63 for _, first, last in labels):
+        labels = set()
+    is_signed = isinstance(kind, kinds._SignedIntegerFieldClassConst)
+    return is_signed, kind.field_value_range, kind.preferred_display_base, labels
 
 
-def test_all_events_are_equal(guest):
-    guest.run("modprobe lttng-test")
-    old, new = record_both(guest, every_event(guest.kernel), WORKLOAD)
-    guest.run("rmmod lttng-test")
+@pytest.fixture(scope="module")
+def both(new_guest):
+    with new_guest() as guest:
+        guest.begin_test()
+        # Not every kernel has them all.
+        guest.run(f"modprobe lttng-test; modprobe --all {MODULES} || :")
+        traces = record_both(guest, every_event(guest.kernel), WORKLOAD)
+        guest.end_test()
+    return traces
 
+
+def test_all_events_are_equal(both):
+    old, new = both
     assert (old.ctf, new.ctf) == (1, 2)
     assert (old.discarded, new.discarded) == (0, 0)
     assert values(old) == values(new)
@@ -59,6 +78,30 @@ def test_all_events_are_equal(guest):
     assert [
         name for name in new.classes if shape(old.classes[name]) != shape(new.classes[name])
     ] == []
+
+
+def test_the_metadata_suits_other_readers(both):
+    assert [readers.faults(trace.metadata) for trace in both] == [[], []]
+
+
+def test_texts_are_of_lttngs_kind(both):
+    ours = readers.text_kinds(both[0].metadata)
+    theirs = {
+        place: kind for kind, places in catalogue.load("text-kinds.tsv").items() for place in places
+    }
+    shared = ours.keys() & theirs.keys()
+    assert len(shared) > 100
+    assert {place: ours[place] for place in shared} == {place: theirs[place] for place in shared}
+    # KDAB's ctf2ctf takes that length for granted.
+    assert re.search(r'"lttng_statedump_process_state".* utf8 _name\[16\];', both[0].metadata)
+
+
+def test_texts_that_change_their_kind_keep_their_value(both):
+    trace = both[0]
+    assert "a line of the log" in trace.named("printk_console")[-1]["msg"]
+    assert "ls" in {event["comm"] for event in trace.named("sched_stat_runtime")}
+    assert "sh" in {event["comm"] for event in trace.named("sched_process_wait")}
+    assert all(re.fullmatch(r"[\w:-]+", e["name"]) for e in trace.named("writeback_queue"))
 
 
 @pytest.mark.one_kernel

@@ -48,6 +48,9 @@ class Patient:
         assert status == ("1" if "fault" in wrong.values() else "")
         assert self.report["works"] == (not status)
         assert all(self.remedy(name) for name in wrong)
+        # Debian 12's reader has that fault, whatever the test does.
+        if "in place of an empty string" in self.cause("reader"):
+            del wrong["reader"]
         return wrong
 
     def cause(self, check):
@@ -79,6 +82,18 @@ def program_of(release, name):
     libraries = f"{root}/usr/lib/x86_64-linux-gnu"
     loader = f"{libraries}/ld-linux-x86-64.so.2 --library-path {libraries}"
     return f"echo 'exec {loader} {root}/usr/bin/{name} \"$@\"' >/tmp/new/{name}"
+
+
+def test_a_reader_that_shows_stale_texts_is_found_out(guest):
+    report = json.loads(guest.run("ktrail doctor --json || :"))["checks"]["reader"]
+    printed = guest.run("""
+        lttng create --output=/tmp/empty >&2; lttng enable-event -k --syscall chdir >&2
+        lttng start >&2
+        perl -e 'chdir "/tmp" for 1..100; chdir "" for 1..100'
+        lttng destroy >&2
+        babeltrace2 /tmp/empty | grep -c 'filename = ""' || :; rm -r /tmp/empty
+    """)
+    assert report["verdict"] == ("ok" if int(printed) == 100 else "warning")
 
 
 @pytest.mark.slow

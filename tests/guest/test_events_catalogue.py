@@ -8,7 +8,7 @@ import pytest
 from bt2 import field_class
 from support import LIST, LOCKDEP_EVENTS, every_event
 
-from harness import catalogue
+from harness import catalogue, readers
 
 MODULES = "ext4 xfs kvm sunrpc scsi_mod snd_soc_core nvme_core libata bridge"
 ENABLE_BY_GLOBS = "lttng enable-event -k '{}'; lttng enable-event -k --syscall --all"
@@ -71,6 +71,16 @@ def test_both_releases_of_babeltrace2_read_the_same(everything):
     assert everything.trace.events_by_2_0() == everything.trace.events
 
 
+def test_babeltrace_1_reads_it_without_a_warning(everything):
+    if everything.trace.ctf == 2:
+        pytest.skip("babeltrace 1 does not read CTF 2")
+    assert len(readers.babeltrace_1(everything.trace.path)) == len(everything.trace.events)
+
+
+def test_the_metadata_suits_other_readers(everything):
+    assert readers.faults(everything.trace.metadata) == []
+
+
 def test_lttngs_events_are_whole(everything, lttng_names, kernel):
     listed = catalogue.load("events.tsv")
     if kernel.name != "6.1":
@@ -103,9 +113,9 @@ def test_enumerations_have_lttngs_labels(everything):
 @pytest.mark.parametrize(
     ("event", "field", "label"),
     [
-        pytest.param("kmem_kmalloc", "gfp_flags", "GFP_KERNEL=3264", id="compiled"),
+        pytest.param("tick_stop", "dependency", "POSIX_TIMER=1", id="compiled"),
         pytest.param("inet_sock_set_state", "newstate", "TCP_LISTEN=10", id="run-time"),
-        pytest.param("ext4_fallocate_enter", "mode", "PUNCH_HOLE=2", id="module"),
+        pytest.param("rpc_socket_connect", "sock_state", "ESTABLISHED=1", id="module"),
     ],
 )
 def test_print_formats_give_labels(everything, event, field, label):
@@ -125,7 +135,12 @@ def test_lttngs_plain_integers_get_no_labels(everything):
         for field in fields
         if re.match(r"\w+:[su]\d", field)
     }
-    assert len(labelled) > 300
+    plain |= {
+        (event, field)
+        for field, events in catalogue.load("plain-integers.tsv").items()
+        for event in events
+    }
+    assert len(labelled) > 250
     assert labelled & plain == set()
 
 

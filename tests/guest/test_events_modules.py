@@ -54,10 +54,13 @@ def test_every_kind_of_field(guest, sample):
     having(trace, "sample_symbols", state=-2, flags=4)
     symbols = trace.classes["sample_symbols"]
     assert catalogue.fields(symbols) == [
-        *["state:enum(s32)", "flags:enum(u8)"],
+        *["state:enum(s32)" if trace.ctf == 2 else "state:s32", "flags:enum(u8)"],
         *["unresolved:s32", "masked:s32", "conditional:s32", "twice:s32"],
     ]
-    assert set(catalogue.labels(symbols["state"].field_class)) == {"busy=7", '"broken"=-2'}
+    if trace.ctf == 2:
+        assert set(catalogue.labels(symbols["state"].field_class)) == {"busy=7", '"broken"=-2'}
+    else:
+        assert r'_state; /* mappings { "busy" = 7, "\"broken\"" = -2 } */' in trace.metadata
     assert set(catalogue.labels(symbols["flags"].field_class)) == {"A=1", "C=4"}
 
 

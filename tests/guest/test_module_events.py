@@ -80,8 +80,8 @@ def check_kinds(trace):
     assert empty == {}
 
     members = trace.classes["author_numbers"]
-    assert [m.label for m in members["level"].field_class.mappings_for_value(-7)] == ["below"]
     if trace.ctf == 2:
+        assert [m.label for m in members["level"].field_class.mappings_for_value(-7)] == ["below"]
         assert members["s64"].field_class.user_attributes == {
             "example.org": {"unit": "ms", "scale": -3}
         }

@@ -6,6 +6,7 @@ import re
 import pytest
 from support import AWAIT, LOGGER, check_marks, headers, is_rising, logger_channel, numbers
 
+from harness.readers import babeltrace_1
 from harness.trace import Trace
 
 
@@ -84,7 +85,8 @@ def test_merges_with_a_user_space_trace(guest):
         {LOGGER}; lttng enable-event -u 'lttng_ust_tracef:*'
         lttng start; LTTNG_UST_REGISTER_TIMEOUT=-1 both_domains 200; lttng destroy
     """)
-    events = Trace(guest.fetch("/tmp/merged")).events
-    assert [event["msg"] for event in events] == [
-        f"{domain} {n}" for n in range(200) for domain in ("kernel", "user")
-    ]
+    trace = Trace(guest.fetch("/tmp/merged"))
+    expected = [f"{domain} {n}" for n in range(200) for domain in ("kernel", "user")]
+    assert [event["msg"] for event in trace.events] == expected
+    if trace.ctf == 1:
+        assert [line.split('"')[1] for line in babeltrace_1(trace.path)] == expected

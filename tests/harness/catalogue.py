@@ -11,6 +11,7 @@ import re
 from bt2 import field_class
 
 from harness.host import ROOT
+from harness.readers import UNLABELLED
 
 DATA = ROOT / "tests/guest/data"
 
@@ -52,6 +53,7 @@ def labels(enumeration):
         f"{mapping.label}={span.lower}" + (f"..{span.upper}" if span.upper != span.lower else "")
         for mapping in enumeration.values()
         for span in mapping.ranges
+        if mapping.label != UNLABELLED
     ]
 
 

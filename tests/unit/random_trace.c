@@ -98,7 +98,7 @@ static u64 random_value(const struct ctf_type *type)
 
 static bool write_bool(const char *kind, const struct ctf_type *type)
 {
-	u64 value = one_in(2) ? random_value(type) : below(2);
+	u64 value = one_in(2) ? random_value(type) & INT64_MAX : below(2);
 
 	write_number(kind, type, value);
 	return value;
@@ -122,6 +122,16 @@ static void write_float(const struct ctf_type *type)
 		ctf_write_number(&writer, type, real.wide_bits);
 		printf("%.17e", real.wide);
 	}
+}
+
+/* CTF 1.8 gives these labels in a comment. */
+static bool has_wide_label(const struct ctf_type *type)
+{
+	for (u32 i = 0; i < type->count; i++) {
+		if ((type->mappings[i].first | type->mappings[i].last) < 0)
+			return true;
+	}
+	return false;
 }
 
 /* Returns one of the value's labels. */
@@ -234,7 +244,7 @@ static void write_value(const struct ctf_type *type,
 		write_float(type);
 		break;
 	case CTF_ENUM:
-		write_enum("integer", type);
+		write_enum(has_wide_label(type) ? "wide" : "integer", type);
 		break;
 	case CTF_STRING:
 		write_string(type);

@@ -54,6 +54,9 @@ class Ctf1:
             found = field.labels if isinstance(field, bt2._EnumerationFieldConst) else []
             assert set(map(raw, found)) == labels
 
+    def wide(self, field, value, base, _labels):
+        self.integer(field, value, base, [])
+
     def tag(self, field, value, base, labels):
         (name,) = map(self.spell_name, labels)
         self.integer(field, value, base, [name if name in NAMES_WITHOUT_PREFIX else b"_" + name])
@@ -128,6 +131,8 @@ class Ctf2(Ctf1):
     def varint(self, field, value, base, labels):
         self.integer(field, value, base, labels)
 
+    wide = varint
+
     def bool(self, field, value, _base, _labels):
         assert isinstance(field, bt2._BoolFieldConst)
         assert field == (value != 0)
@@ -153,7 +158,7 @@ def check_preamble(reader, stream, frequency, offset):
     identity = stream.trace.uuid if IS_2_0 else stream.trace.uid
     assert str(identity) == "f0010203-0405-0607-0809-000000000000"
     assert (clock.name, clock.description, clock.frequency) == ("board", 'a "clock"', frequency)
-    assert clock.origin_is_unix_epoch
+    assert clock.origin_is_unix_epoch == isinstance(reader, Ctf2)
     assert clock.offset.seconds * frequency + clock.offset.cycles == offset * frequency // SECOND
 
 

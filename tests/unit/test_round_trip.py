@@ -8,7 +8,7 @@ from pathlib import Path
 import pytest
 from machines import on_other_machines
 
-from harness import babeltrace
+from harness import babeltrace, readers
 from harness.architectures import AMD64
 
 SECOND = 10**9
@@ -21,7 +21,7 @@ CLOCKS = [
     (10 * SECOND, 1_700_000_000 * SECOND + 999_999_999),
     (32_768_000, -86_400 * SECOND - 700_000),
 ]
-KINDS = "integer tag flag bool bits varint real text blob list struct variant optional level"
+KINDS = "integer wide tag flag bool bits varint real text blob list struct variant optional level"
 
 with_every_reader = pytest.mark.parametrize(("ctf", "reader"), [(1, "2.0"), (1, "2.1"), (2, "2.1")])
 
@@ -67,6 +67,13 @@ def test_the_trace_of_another_machine_reads_back(make_trace, ctf, reader, seed, 
     magics = {path.read_bytes()[:4] for path in folder.iterdir() if path.name != "metadata"}
     assert magics == {0xC1FC1FC1.to_bytes(4, architecture.byte_order)}
     read_back(ctf, reader, folder, *rest)
+
+
+@pytest.mark.parametrize("ctf", [1, 2])
+@pytest.mark.parametrize("seed", range(3))
+def test_the_metadata_suits_other_readers(make_trace, ctf, seed):
+    folder, *_ = make_trace(seed, ctf)
+    assert readers.faults((folder / "metadata").read_bytes().decode()) == []
 
 
 def test_tsdl_is_ascii(make_trace):

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The programs that drive ktrail and read its traces. */
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "tools/doctor/ask.h"
@@ -49,6 +50,26 @@ struct finding check_lttng_tools(void)
 	return ALL_WELL(text_of("lttng-tools %s", daemon.text));
 }
 
+/*
+ * A reader that reuses its events may leave the last text in an empty string.
+ * Distributions patch their releases, so it is given such a trace to read.
+ */
+static bool shows_stale_texts(void)
+{
+	const char *surplus = ask_command(
+		"trace=$(mktemp -d) || exit; "
+		"echo '/* CTF 1.8 */ "
+		"trace { major = 1; minor = 8; byte_order = le; }; "
+		"event { name = e; fields := struct { string s; }; };' "
+		">\"$trace/metadata\"; "
+		"{ printf 'stale\\0%.0s' $(seq 100); head -c 100 /dev/zero; } "
+		">\"$trace/stream\"; "
+		"babeltrace2 \"$trace\" | tail -n +101 | grep -c stale; "
+		"rm -r \"$trace\"");
+
+	return atoi(surplus) > 0;
+}
+
 struct finding check_reader(void)
 {
 	struct version reader = version_of("babeltrace2");
@@ -59,16 +80,20 @@ struct finding check_reader(void)
 			WARNING,
 			"babeltrace2 is not installed, so traces must be read elsewhere",
 			"sudo apt install babeltrace2");
-	if (reader.number >= FIRST_TO_READ_CTF_2)
-		return ALL_WELL(text_of(
-			"babeltrace2 %s reads CTF 1.8 and CTF 2", reader.text));
-	if (daemon.number < FIRST_TO_RECORD_CTF_2)
-		return ALL_WELL(
-			text_of("babeltrace2 %s reads CTF 1.8, but not CTF 2",
-				reader.text));
-	return FINDING(
-		FAULT,
-		text_of("babeltrace2 %s cannot read CTF 2, which lttng-tools %s records by default",
-			reader.text, daemon.text),
-		"sudo lttng create --trace-format=ctf-1.8  # or install babeltrace2 2.1");
+	if (reader.number < FIRST_TO_READ_CTF_2 &&
+	    daemon.number >= FIRST_TO_RECORD_CTF_2)
+		return FINDING(
+			FAULT,
+			text_of("babeltrace2 %s cannot read CTF 2, which lttng-tools %s records by default",
+				reader.text, daemon.text),
+			"sudo lttng create --trace-format=ctf-1.8  # or install babeltrace2 2.1");
+	if (shows_stale_texts())
+		return FINDING(
+			WARNING,
+			text_of("babeltrace2 %s prints an earlier event's text in place of an empty string, so it shows false paths. babeltrace2 2.1 and babeltrace 1 are right",
+				reader.text),
+			"sudo apt install babeltrace  # and read with 'babeltrace DIR'");
+	return ALL_WELL(text_of(
+		"babeltrace2 %s reads CTF 1.8%s CTF 2", reader.text,
+		reader.number < FIRST_TO_READ_CTF_2 ? ", but not" : " and"));
 }
