@@ -14,6 +14,9 @@ ktrail-y += lib/format/constant.o lib/format/conversions.o lib/format/symbols.o
 ktrail-$(CONFIG_PERF_EVENTS) += probes/tracepoints/carrier.o
 ktrail-y += $(tp-wrappers:.c=.o)
 
+# A warning does not cost a class its place in the scan, so it may not fail here.
+$(foreach u,$(tp-units),$(eval CFLAGS_$(tp-gen)/$u.o += -Wno-error))
+
 quiet_cmd_tp_units = GEN     $@
       cmd_tp_units = mkdir -p $(@D); \
 	echo '$(pound)define TP_FOR_EACH_UNIT(f) $(foreach u,$(tp-units),f($u))' >$@
@@ -24,7 +27,7 @@ $(obj)/$(tp-gen)/units.h: FORCE
 quiet_cmd_tp_scan = SCAN    $*
       cmd_tp_scan = NM="$(NM)" OBJDUMP="$(OBJDUMP)" $(CONFIG_SHELL) \
 	$(tp-src)/compiled/scan.sh $* $@ $(objtree)/Module.symvers \
-	$(CC) $(c_flags)
+	$(CC) $(trial-flags)
 
 $(addprefix $(obj)/,$(tp-wrappers)): $(obj)/$(tp-gen)/%.c: \
 		$(tp-src)/compiled/%.c $(tp-src)/compiled/scan.sh \

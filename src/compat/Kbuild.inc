@@ -14,6 +14,12 @@ $(error ktrail must know what the kernel exports, but its tree has no Module.sym
 endif
 endif
 
+# For compilations that ask a question. The answer must be the same whether
+# the user has made warnings fatal or has silenced them.
+trial-flags = $(filter-out -w --no-warnings,$(c_flags)) -Wno-error \
+	-Wno-unused-command-line-argument -Werror=implicit-function-declaration \
+	-Werror=incompatible-pointer-types -Werror=int-conversion
+
 # generated/features.h defines KTRAIL_HAVE_NAME for each tests/name.c that
 # compiles against this kernel.
 
@@ -22,9 +28,7 @@ feature-results := $(feature-names:%=generated/features/%.h)
 
 quiet_cmd_feature = PROBE   $*
       cmd_feature = mkdir -p $(@D); \
-	if $(CC) $(c_flags) -Werror=implicit-function-declaration \
-		-Werror=incompatible-pointer-types -Werror=int-conversion \
-		-fsyntax-only $< 2>$(@:.h=.log); then \
+	if $(CC) $(trial-flags) -fsyntax-only $< >$(@:.h=.log) 2>&1; then \
 		echo "$(pound)define KTRAIL_HAVE_$$(echo $* | tr a-z A-Z) 1"; \
 	fi >$@
 

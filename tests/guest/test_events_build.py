@@ -11,7 +11,10 @@ from support import STOP_DAEMON
 from trace_events import enable, having, numbers
 
 from harness import build
-from harness.host import BUILD, ROOT, run
+from harness import kernel as kernels
+from harness.host import BUILD, JOBS, ROOT, run
+
+SUMMARY = "generated/tracepoints/summary"
 
 
 def dropped(summary):
@@ -20,14 +23,47 @@ def dropped(summary):
     return dict(re.findall(r"^  (\S.*?)  +(.*)$", lines, re.MULTILINE))
 
 
+def messages(tree, reason):
+    """The compiler's messages to which a reason points."""
+    log = reason.removeprefix("does not compile: see ")
+    return (tree / "generated/tracepoints" / log).read_text()
+
+
 def test_only_the_expected_classes_drop(kernel):
     build.ktrail(kernel)
-    generated = BUILD / kernel.name / "ktrail/generated/tracepoints"
-    reasons = dropped((generated / "summary").read_text())
-    assert "struct pool_workqueue" in reasons["workqueue_queue_work"]
+    tree = BUILD / kernel.name / "ktrail"
+    reasons = dropped((tree / SUMMARY).read_text())
+    assert "struct pool_workqueue" in messages(tree, reasons["workqueue_queue_work"])
     assert re.fullmatch(r"get_pfnblock_\w+ is not exported", reasons["mm_page_alloc_extfrag"])
     assert not [what for what in reasons if what.startswith("all of")]
     assert not {"sched_switch", "signal_generate", "hrtimer_start", "softirq"} & set(reasons)
+
+
+# Debian's headers are configured for gcc, and these settings undo that.
+CLANG = "CC=clang CONFIG_CC_IS_GCC= CONFIG_CC_IS_CLANG=y"
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "settings",
+    [
+        ["KCFLAGS=-fdiagnostics-color=always -fmax-errors=1 -w"],
+        ["KCFLAGS=-fdiagnostics-format=json -Werror -Wpadded"],
+        [*CLANG.split(), "KCFLAGS=-fcolor-diagnostics -Werror"],
+    ],
+    ids=["silenced", "fatal", "clang"],
+)
+def test_the_compilers_manners_change_nothing(settings):
+    kernel = kernels.get("6.1")
+    build.ktrail(kernel)
+    usual, tree = BUILD / kernel.name / "ktrail", BUILD / kernel.name / "manners"
+    shutil.rmtree(tree, ignore_errors=True)
+    build.copy_sources(tree)
+    # Kbuild builds single objects but no other files, and this one needs the summary.
+    goal = ["probes/tracepoints/source.o", "CFLAGS_probes/tracepoints/source.o=-w"]
+    run("make", f"-j{JOBS}", "-C", kernel.headers, f"M={tree}", *settings, *goal)
+    for name in SUMMARY, "generated/features.h":
+        assert (tree / name).read_text() == (usual / name).read_text()
 
 
 def test_a_build_that_keeps_no_class_fails(tmp_path):
@@ -84,8 +120,9 @@ def test_changed_prototypes(kernel, boot):
     build.copy_sources(tree)
     headers = folder / "root" / kernel.headers.relative_to(kernel.root)
     reasons = dropped(build.make(kernel, tree, f"KERNELDIR={headers}"))
-    assert "check_trace_callback_type_sched_process_fork" in reasons["all of fork.c"]
-    assert "struct hidden" in reasons["signal_generate"]
+    fork_messages = messages(tree, reasons["all of fork.c"])
+    assert "check_trace_callback_type_sched_process_fork" in fork_messages
+    assert "struct hidden" in messages(tree, reasons["signal_generate"])
     assert reasons["sched_switch"] == "task_prio is not exported"
     assert not {"signal_deliver", "sched_process_fork"} & set(reasons)
 

@@ -17,12 +17,12 @@
 /* A record is packed, so a class that points into one may not be compiled. */
 #pragma GCC diagnostic error "-Waddress-of-packed-member"
 
-/* The marks tell scan.sh which class a compiler's message is about. */
+/* The marks tell scan.sh which classes the unit has. */
 #ifndef TP_SCANNING
 #define TP_SCAN_MARK(class)
 #endif
 #define TP_IF_DROPPED_0(class, ...) \
-	TP_SCAN_MARK(class) __VA_ARGS__ TP_SCAN_MARK()
+	TP_SCAN_MARK(class) __VA_ARGS__
 #define TP_IF_DROPPED_1(class, ...)
 #define TP_UNLESS_DROPPED(class, ...) \
 	__PASTE(TP_IF_DROPPED_, __is_defined(TP_DROP_##class))(class, __VA_ARGS__)

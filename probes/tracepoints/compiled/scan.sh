@@ -4,12 +4,14 @@
 # Usage: scan.sh UNIT WRAPPER SYMVERS COMPILER [FLAG]...
 #
 # Writes WRAPPER, a C file that includes UNIT.c and builds for this kernel. It
-# compiles the unit, leaves out each event class that the compiler blames or
-# that needs a symbol which vmlinux does not export, and tries again. A fault
-# that belongs to no class leaves out the whole unit.
+# leaves out each event class that does not compile, or that needs a symbol
+# which vmlinux does not export. A fault that belongs to no class leaves out
+# the whole unit. Only the compiler's exit status and its object file count,
+# since its messages come in any format, colour and number.
 #
 # Beside WRAPPER it leaves UNIT.report, with a line "kept CLASS" or "dropped
-# CLASS REASON" for each class, and the compiler's messages in UNIT.log.
+# CLASS REASON" for each class. The compiler's messages go, unread, into
+# UNIT-CLASS.log, or into UNIT.log if they are about the whole unit.
 set -eu
 export LC_ALL=C
 
@@ -22,45 +24,65 @@ stem=${wrapper%.c}
 work=$stem.tmp
 trap 'rm -rf "$work"' EXIT
 mkdir -p "$work"
+rm -f "$stem.log" "$stem"-*.log
+: >"$work/classes"
 : >"$work/dropped"
-: >"$stem.log"
 
+# The wrapper has the first $1 classes, less those that were dropped.
 write_wrapper() {
 	echo "#define TP_UNIT ktrail_tp_unit_$unit"
 	# The kernel's headers then declare tracepoints, but create none.
 	echo "#define NOTRACE"
 	echo "#define TP_SOURCE \"probes/tracepoints/compiled/$unit.c\""
-	awk '{ print "#define TP_DROP_" $1 " 1" }' "$work/dropped"
+	tail -n "+$(($1 + 1))" "$work/classes" | cat - "$work/dropped" |
+		awk '{ print "#define TP_DROP_" $1 " 1" }'
 	echo "#include TP_SOURCE"
 }
 
-# Each class becomes a "file" of its own, which any compiler's messages name.
-compile() {
-	"$@" -DTP_SCANNING -E -P -o "$work/marked.i" "$wrapper" || return
-	sed 's/TP_SCAN_MARK(\([A-Za-z0-9_]*\))/\
-# 1 "class=\1"\
-/g' "$work/marked.i" >"$work/unit.i"
-	"$@" -g0 -fno-lto -ffunction-sections -Wno-unused-command-line-argument \
-		-c -o "$work/unit.o" "$work/unit.i"
+# Usage: compiles COUNT COMMAND...
+# The messages of the latest failure stay in $work/failure.
+compiles() {
+	write_wrapper "$1" >"$wrapper"
+	shift
+	"$@" "$wrapper" >"$work/messages" 2>&1 && return
+	mv "$work/messages" "$work/failure"
+	return 1
 }
 
-# Prints the first error of each class, or of the unit, as "CLASS REASON".
-blame_compiler() {
-	awk '
-		match($0, /class=[A-Za-z0-9_]+:/) {
-			class = substr($0, RSTART + 6, RLENGTH - 7)
-		}
-		sub(/^[^ ]* (fatal )?error: /, "") {
-			sub(/ \[-W.*/, "")
-			if (class == "")
-				class = "*"
-			if (!seen[class]++)
-				print class, $0
-		}
-		/^class=:/ { class = "" }
-	' "$work/messages"
+# Usage: keep_failure LOG. Prints the reason for the report.
+keep_failure() {
+	mv "$work/failure" "$1"
+	echo "does not compile: see ${1##*/}"
 }
 
+# Usage: sift COMMAND...
+# Drops classes until the command succeeds, and fails if it does even with none.
+# A bisection finds the first class at fault: the first $good classes compile,
+# and the first $bad do not. It begins right after $good, because related
+# classes sort next to each other and tend to fail together.
+sift() {
+	good=-1
+	until compiles "$total" "$@"; do
+		bad=$total
+		count=$((good + 1))
+		while [ "$count" -lt "$bad" ]; do
+			if compiles "$count" "$@"; then
+				good=$count
+			else
+				bad=$count
+			fi
+			count=$(((good + bad) / 2))
+			[ "$count" -gt "$good" ] || break
+		done
+		# Without the second test, a compiler that fails at random could loop.
+		[ "$bad" -gt 0 ] && [ "$bad" -gt "$good" ] || return 1
+		class=$(sed -n "${bad}p" "$work/classes")
+		echo "$class $(keep_failure "$stem-$class.log")" >>"$work/dropped"
+		good=$bad
+	done
+}
+
+# Prints "CLASS REASON" for each function that would keep the module from linking.
 blame_linker() {
 	"${NM:-nm}" -u "$work/unit.o" >"$work/undefined"
 	"${OBJDUMP:-objdump}" -r "$work/unit.o" >"$work/relocations"
@@ -68,29 +90,38 @@ blame_linker() {
 		"$work/relocations"
 }
 
+# Usage: drop_unit REASON COMMAND...
 drop_unit() {
-	reason=$(sed -n '1s/^[^ ]* //p' "$work/blamed")
-	echo "dropped * ${reason:-does not compile}" >"$stem.report"
+	echo "dropped * $1" >"$stem.report"
+	shift
 	echo '#include "probes/tracepoints/compiled/unit.h"' >"$wrapper"
 	echo "void ktrail_tp_unit_$unit(void) {}" >>"$wrapper"
+	# Kbuild expects the list of dependencies that this writes.
 	"$@" -E -o /dev/null "$wrapper"
 	exit
 }
 
+compiles 0 "$@" -DTP_SCANNING -E -P -o "$work/marked.i" ||
+	drop_unit "$(keep_failure "$stem.log")" "$@"
+grep -o 'TP_SCAN_MARK([A-Za-z0-9_]\{1,\})' "$work/marked.i" |
+	sed 's/.*(\(.*\))/\1/' | sort -u >"$work/classes"
+total=$(wc -l <"$work/classes")
+
+# Nearly every fault shows without generating code, which takes most of the time.
+sift "$@" -fsyntax-only || drop_unit "$(keep_failure "$stem.log")" "$@"
+
 while :; do
-	write_wrapper >"$wrapper"
-	if compile "$@" 2>"$work/messages"; then
-		blame_linker >"$work/blamed"
-		test -s "$work/blamed" || break
-	else
-		cat "$work/messages" >>"$stem.log"
-		blame_compiler >"$work/blamed"
-	fi
+	sift "$@" -g0 -fno-lto -ffunction-sections -c -o "$work/unit.o" ||
+		drop_unit "$(keep_failure "$stem.log")" "$@"
+	blame_linker >"$work/blamed"
+	test -s "$work/blamed" || break
 	# A fault outside the classes may be the wake of one inside.
-	grep -v '^\*' "$work/blamed" >>"$work/dropped" || drop_unit "$@"
+	grep -v '^\*' "$work/blamed" >>"$work/dropped" ||
+		drop_unit "$(sed -n '1s/^[^ ]* //p' "$work/blamed")" "$@"
 done
 
 {
-	sed -n 's/^# 1 "class=\(..*\)"$/kept \1/p' "$work/unit.i" | sort -u
-	sed 's/^/dropped /' "$work/dropped"
+	cut -d ' ' -f 1 "$work/dropped" | sort | comm -13 - "$work/classes" |
+		sed 's/^/kept /'
+	sort "$work/dropped" | sed 's/^/dropped /'
 } >"$stem.report"
