@@ -107,6 +107,8 @@ static void __exit ktrail_exit(void)
 module_init(ktrail_init);
 module_exit(ktrail_exit);
 
+/* Scripts look for a kernel tracer by this name. */
+MODULE_ALIAS("lttng-tracer");
 MODULE_DESCRIPTION("Kernel tracer for lttng-tools");
 MODULE_LICENSE("GPL");
 MODULE_VERSION(KTRAIL_VERSION);

@@ -84,7 +84,11 @@ def index_modules(kernel, stage):
 
     # depmod reads every module of the kernel, so run it only if its answer can change.
     staged = sorted(modules.glob("extra/*.ko"))
-    facts = "".join(f"{path.name} {run('modinfo', '-F', 'depends', path)}" for path in staged)
+    facts = "".join(
+        f"{path.name} {run('modinfo', '-F', field, path)}"
+        for path in staged
+        for field in ("depends", "alias")
+    )
     stamp = modules / ".indexed"
     if not stamp.exists() or stamp.read_text() != facts:
         run("depmod", "-b", stage, kernel.release)

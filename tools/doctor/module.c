@@ -133,7 +133,9 @@ static const char *how_to_unload_lttng_modules(void)
 
 struct finding check_lttng_modules(void)
 {
-	const char *file = ask_command("modinfo -F filename lttng-tracer");
+	/* The name is also an alias of ktrail, whose file must not count. */
+	const char *file = ask_command(
+		"modprobe --config /dev/null --show-depends lttng-tracer | grep -o '/.*/lttng.tracer[.]ko[^ ]*'");
 
 	if (exists("/sys/module/lttng_tracer"))
 		return FINDING(
