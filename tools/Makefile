@@ -11,9 +11,17 @@ clang = clang $(CROSS_COMPILE:%-=--target=%)
 CC = $(if $(LLVM),$(clang),$(CROSS_COMPILE)gcc)
 endif
 
-program = $(DESTDIR)$(PREFIX)/bin/ktrail
-manual = $(DESTDIR)$(PREFIX)/share/man/man1/ktrail.1
-completion = $(DESTDIR)$(PREFIX)/share/bash-completion/completions/ktrail
+# Make would take it for several folders, and "make clean" would remove them.
+ifneq ($(words x$(OUT)x),1)
+$(error OUT is $(OUT), and make cannot take a path with white space)
+endif
+
+quote = '$(subst ','\'',$(1))'
+
+prefix = $(call quote,$(DESTDIR)$(PREFIX))
+program = $(prefix)/bin/ktrail
+manual = $(prefix)/share/man/man1/ktrail.1
+completion = $(prefix)/share/bash-completion/completions/ktrail
 
 sources := main.c command.c output.c save.c
 sources += catalogue.c events.c $(sort $(wildcard doctor/*.c))
@@ -42,7 +50,7 @@ endif
 objects = $(sources:%.c=$(OUT)/%.o)
 compile = $(CC) $(flags) $(CPPFLAGS) $(CFLAGS)
 settings = $(compile) $(LDFLAGS) $(libraries)
-quoted_settings = '$(subst ','\'',$(settings))'
+quoted_settings = $(call quote,$(settings))
 
 .PHONY: all install uninstall clean FORCE
 
@@ -54,9 +62,9 @@ ifneq ($(have_dump_libraries),yes)
 endif
 
 install: all
-	install -D -m 755 $(OUT)/ktrail "$(program)"
-	install -D -m 644 ktrail.1 "$(manual)"
-	install -D -m 644 completion.bash "$(completion)"
+	install -D -m 755 $(OUT)/ktrail $(program)
+	install -D -m 644 ktrail.1 $(manual)
+	install -D -m 644 completion.bash $(completion)
 else
 all install:
 	@echo "Skipped the ktrail command: $(CC) cannot link a C program."
@@ -64,10 +72,10 @@ all install:
 endif
 
 uninstall:
-	rm -f "$(program)" "$(manual)" "$(completion)"
+	rm -f $(program) $(manual) $(completion)
 
 clean:
-	rm -rf $(OUT)
+	rm -rf $(call quote,$(OUT))
 
 $(OUT)/ktrail: $(objects)
 	$(CC) $(CFLAGS) $(LDFLAGS) -o $@ $^ $(libraries)

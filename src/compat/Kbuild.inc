@@ -12,6 +12,16 @@ endif
 ifeq ($(wildcard $(objtree)/Module.symvers),)
 $(error ktrail must know what the kernel exports, but its tree has no Module.symvers. Build the kernel and its modules: modules_prepare is not enough)
 endif
+# The compiler splits -Wp,-MMD,FILE there. Newer kbuilds give it a relative path.
+ifneq ($(findstring $(comma),$(obj)),)
+$(error ktrail is being built in $(obj), and this kernel's kbuild cannot take a path with a comma in it. Use a folder without one)
+endif
+# The Makefile names the folder in which it expects the results.
+ifneq ($(KTRAIL_OUTPUT),)
+ifneq ($(realpath $(KTRAIL_OUTPUT)),$(realpath $(obj)))
+$(error This kernel's kbuild has no MO=, which came with Linux 6.13. Build without it, in a copy of the source if this one is read-only)
+endif
+endif
 endif
 
 # For compilations that ask a question. The answer must be the same whether
@@ -44,3 +54,4 @@ $(obj)/generated/features.h: $(addprefix $(obj)/,$(feature-results)) FORCE
 	$(call if_changed,features)
 
 targets += $(feature-results) generated/features.h
+clean-files += generated

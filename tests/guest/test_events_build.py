@@ -40,7 +40,10 @@ def test_only_the_expected_classes_drop(kernel):
 
 
 # Debian's headers are configured for gcc, and these settings undo that.
-CLANG = "CC=clang CONFIG_CC_IS_GCC= CONFIG_CC_IS_CLANG=y"
+CLANG = """
+    CC=clang CONFIG_CC_IS_GCC= CONFIG_CC_IS_CLANG=y
+    CONFIG_RETHUNK= CONFIG_FTRACE_MCOUNT_USE_CC= CONFIG_INIT_STACK_ALL_ZERO=
+"""
 
 
 @pytest.mark.slow
@@ -49,7 +52,7 @@ CLANG = "CC=clang CONFIG_CC_IS_GCC= CONFIG_CC_IS_CLANG=y"
     [
         ["KCFLAGS=-fdiagnostics-color=always -fmax-errors=1 -w"],
         ["KCFLAGS=-fdiagnostics-format=json -Werror -Wpadded"],
-        [*CLANG.split(), "KCFLAGS=-fcolor-diagnostics -Werror"],
+        [*CLANG.split(), "KCFLAGS=-fcolor-diagnostics -Werror -Wno-unknown-warning-option"],
     ],
     ids=["silenced", "fatal", "clang"],
 )

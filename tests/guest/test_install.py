@@ -12,11 +12,12 @@ from harness.host import BUILD, ROOT, run
 @pytest.mark.one_kernel
 def test_install_and_uninstall(kernel):
     build.ktrail(kernel)
-    destination = BUILD / kernel.name / "a staged tree"
+    destination = BUILD / kernel.name / """a "staged" tree's $name, `odd` (100%): #1"""
     shutil.rmtree(destination, ignore_errors=True)
 
     def files_after(target):
-        arguments = [f"KERNELDIR={kernel.headers}", f"DESTDIR={destination}", target]
+        relative = f"../{destination.name}".replace("$", "$$")
+        arguments = [f"KERNELDIR={kernel.headers}", f"DESTDIR={relative}", target]
         build.make(kernel, BUILD / kernel.name / "ktrail", *arguments)
         return {str(p.relative_to(destination)) for p in destination.rglob("*") if p.is_file()}
 
