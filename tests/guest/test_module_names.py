@@ -59,6 +59,7 @@ def test_a_missing_ktrail_is_not_detected(unloaded):
     assert status == "failed\n"
 
 
+@pytest.mark.slow
 def test_beside_an_installed_lttng_modules(kernel, boot):
     """Two of the kernel's modules, of which one needs the other, play its files."""
     (needed,) = kernel.modules.glob("kernel/**/llc.ko*")
