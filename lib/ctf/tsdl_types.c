@@ -118,8 +118,8 @@ static void put_range(struct ctf_output *out, const struct ctf_type *type,
 	}
 }
 
-/* Leaves the braces open. */
-static void open_mappings(struct ctf_output *out, const struct ctf_type *type)
+/* All of them, for a comment. */
+static void put_mappings(struct ctf_output *out, const struct ctf_type *type)
 {
 	u32 i;
 
@@ -130,21 +130,25 @@ static void open_mappings(struct ctf_output *out, const struct ctf_type *type)
 		tsdl_put_quoted(out, mapping->label);
 		put_range(out, type, mapping->first, mapping->last);
 	}
+	ctf_put(out, " }");
 }
 
 /*
  * Microsoft's reader cannot parse a negative value in an enumeration, and Trace
  * Compass's values end where an s64 does. Either would refuse the whole trace.
  */
-static bool has_awkward_label(const struct ctf_type *type)
+static bool is_declarable(const struct ctf_mapping *mapping)
 {
-	u32 i;
+	return mapping->first >= 0 && mapping->last >= 0;
+}
 
-	for (i = 0; i < type->count; i++) {
-		if (type->mappings[i].first < 0 || type->mappings[i].last < 0)
-			return true;
-	}
-	return false;
+static u32 count_declarable(const struct ctf_type *type)
+{
+	u32 i, count = 0;
+
+	for (i = 0; i < type->count; i++)
+		count += is_declarable(&type->mappings[i]);
+	return count;
 }
 
 /* babeltrace 1 warns about each value that has no label. */
@@ -160,6 +164,8 @@ static void put_unlabelled(struct ctf_output *out, const struct ctf_type *type)
 			u64 first = type->mappings[i].first;
 			u64 end = (u64)type->mappings[i].last + 1;
 
+			if (!is_declarable(&type->mappings[i]))
+				continue;
 			if (first > next)
 				gap_end = min(gap_end, first);
 			else
@@ -177,13 +183,27 @@ static void put_unlabelled(struct ctf_output *out, const struct ctf_type *type)
 
 static void put_enum(struct ctf_output *out, const struct ctf_type *type)
 {
-	if (has_awkward_label(type)) {
+	const char *separator = " { ";
+	u32 i;
+
+	/* As in a list of error codes, most values would then have no label. */
+	if (count_declarable(type) <= type->count / 2) {
 		tsdl_put_integer(out, type);
 		return;
 	}
+
 	ctf_put(out, "enum : ");
 	tsdl_put_integer(out, type);
-	open_mappings(out, type);
+	for (i = 0; i < type->count; i++) {
+		const struct ctf_mapping *mapping = &type->mappings[i];
+
+		if (!is_declarable(mapping))
+			continue;
+		ctf_put(out, separator);
+		tsdl_put_quoted(out, mapping->label);
+		put_range(out, type, mapping->first, mapping->last);
+		separator = ", ";
+	}
 	put_unlabelled(out, type);
 	ctf_put(out, " }");
 }
@@ -266,13 +286,13 @@ static void put_comments(struct ctf_output *out, const struct ctf_type *type)
 		tsdl_put_quoted(out, type->media_type);
 		ctf_put(out, " */");
 	}
-	if ((type->kind == CTF_ENUM && has_awkward_label(type)) ||
+	if ((type->kind == CTF_ENUM && count_declarable(type) < type->count) ||
 	    ((type->kind == CTF_BIT_ARRAY || type->kind == CTF_VARINT) &&
 	     type->count)) {
 		ctf_put(out, type->kind == CTF_BIT_ARRAY ? " /* flags" :
 							   " /* mappings");
-		open_mappings(out, type);
-		ctf_put(out, " } */");
+		put_mappings(out, type);
+		ctf_put(out, " */");
 	}
 }
 

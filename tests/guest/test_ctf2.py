@@ -35,8 +35,9 @@ def shape(kind):
     mappings = kind.values() if isinstance(kind, kinds._EnumerationFieldClassConst) else []
     labels = {(m.label.lstrip("_"), r.lower, r.upper) for m in mappings for r in m.ranges}
     labels = {label for label in labels if label[0] != readers.UNLABELLED}
-    if any(first < 0 or last >= 2**63 for _, first, last in labels):
-        labels = set()
+    # What CTF 1.8 declares of them.
+    declared = {(name, first, last) for name, first, last in labels if first >= 0 and last < 2**63}
+    labels = declared if 2 * len(declared) > len(labels) else set()
     is_signed = isinstance(kind, kinds._SignedIntegerFieldClassConst)
     return is_signed, kind.field_value_range, kind.preferred_display_base, labels
 

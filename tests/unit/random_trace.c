@@ -124,22 +124,30 @@ static void write_float(const struct ctf_type *type)
 	}
 }
 
-/* CTF 1.8 gives these labels in a comment. */
-static bool has_wide_label(const struct ctf_type *type)
-{
-	for (u32 i = 0; i < type->count; i++) {
-		if ((type->mappings[i].first | type->mappings[i].last) < 0)
-			return true;
-	}
-	return false;
-}
-
-/* Returns one of the value's labels. */
-static const char *write_enum(const char *kind, const struct ctf_type *type)
+/* After the value's labels come all ranges, since CTF 1.8 leaves some out. */
+static void write_labelled(const struct ctf_type *type)
 {
 	const struct ctf_mapping *chosen = &type->mappings[below(type->count)];
 
-	write_number(kind, type, between(chosen->first, chosen->last));
+	write_number("enum", type,
+		     one_in(4) ? random_value(type) :
+				 between(chosen->first, chosen->last));
+	printf(", [");
+	for (u32 i = 0; i < type->count; i++) {
+		printf("(");
+		print_bytes(type->mappings[i].label);
+		printf(", %lld, %lld), ", type->mappings[i].first,
+		       type->mappings[i].last);
+	}
+	printf("]");
+}
+
+/* Returns one of the value's labels. */
+static const char *write_tag(const struct ctf_type *type)
+{
+	const struct ctf_mapping *chosen = &type->mappings[below(type->count)];
+
+	write_number("tag", type, between(chosen->first, chosen->last));
 	return chosen->label;
 }
 
@@ -190,7 +198,7 @@ static void write_selector(const struct ctf_field *field,
 	const struct ctf_type *type = &field->type;
 
 	if (type->kind == CTF_ENUM) {
-		choices->label = write_enum("tag", type);
+		choices->label = write_tag(type);
 	} else if (type->kind == CTF_BOOL) {
 		choices->flag = write_bool(
 			field[1].type.kind == CTF_OPTIONAL ? "bool" : "flag",
@@ -244,7 +252,7 @@ static void write_value(const struct ctf_type *type,
 		write_float(type);
 		break;
 	case CTF_ENUM:
-		write_enum(has_wide_label(type) ? "wide" : "integer", type);
+		write_labelled(type);
 		break;
 	case CTF_STRING:
 		write_string(type);

@@ -54,8 +54,14 @@ class Ctf1:
             found = field.labels if isinstance(field, bt2._EnumerationFieldConst) else []
             assert set(map(raw, found)) == labels
 
-    def wide(self, field, value, base, _labels):
-        self.integer(field, value, base, [])
+    def enum(self, field, value, base, _labels, ranges):
+        declared = [(label, first, last) for label, first, last in ranges if min(first, last) >= 0]
+        labels = [label for label, first, last in declared if first <= value <= last]
+        if 2 * len(declared) <= len(ranges):
+            labels = []
+        elif not labels and 0 <= value < 2**63:
+            labels = [b"<unknown>"]
+        self.integer(field, value, base, labels)
 
     def tag(self, field, value, base, labels):
         (name,) = map(self.spell_name, labels)
@@ -131,7 +137,8 @@ class Ctf2(Ctf1):
     def varint(self, field, value, base, labels):
         self.integer(field, value, base, labels)
 
-    wide = varint
+    def enum(self, field, value, base, labels, _ranges):
+        self.integer(field, value, base, labels)
 
     def bool(self, field, value, _base, _labels):
         assert isinstance(field, bt2._BoolFieldConst)

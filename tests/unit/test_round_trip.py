@@ -21,7 +21,7 @@ CLOCKS = [
     (10 * SECOND, 1_700_000_000 * SECOND + 999_999_999),
     (32_768_000, -86_400 * SECOND - 700_000),
 ]
-KINDS = "integer wide tag flag bool bits varint real text blob list struct variant optional level"
+KINDS = "integer enum tag flag bool bits varint real text blob list struct variant optional level"
 
 with_every_reader = pytest.mark.parametrize(("ctf", "reader"), [(1, "2.0"), (1, "2.1"), (2, "2.1")])
 
