@@ -6,6 +6,7 @@
 
 #include <ktrail/dynamic.h>
 
+#include "src/daemon.h"
 #include "src/memory.h"
 #include "src/request.h"
 #include "src/rules/routing.h"
@@ -111,6 +112,15 @@ static int add_site(struct rule *rule, const void __user *from)
 	return error;
 }
 
+/* Passes on @result. After an error, a remedy alone would not help the user. */
+static int warn_if_refused(int result, bool is_in_session)
+{
+	if (result < 0 && is_in_session && daemon_is_fragile())
+		pr_notice_ratelimited(
+			"lttng-tools 2.16 lists a refused rule as enabled, and never asks again: try it in a new session\n");
+	return result;
+}
+
 static long rule_ioctl(struct file *file, unsigned int request,
 		       unsigned long argument)
 {
@@ -119,7 +129,9 @@ static long rule_ioctl(struct file *file, unsigned int request,
 
 	switch (request) {
 	case KTRAIL_ENABLE:
-		return rule_check(rule) ?: route_enable_rule(rule, true);
+		return warn_if_refused(rule_check(rule) ?:
+					       route_enable_rule(rule, true),
+				       rule->target->session);
 	case KTRAIL_DISABLE:
 		return route_enable_rule(rule, false);
 	case KTRAIL_FILTER:
@@ -151,11 +163,13 @@ static const struct file_operations rule_fops = {
 int rule_open(struct target *target, const struct ktrail_abi_event *description,
 	      struct key_template *key)
 {
+	/* A failure drops the reference to @target. */
+	bool is_in_session = target->session;
 	struct rule *rule = rule_create(target, description, key);
 	int fd;
 
 	if (IS_ERR(rule))
-		return PTR_ERR(rule);
+		return warn_if_refused(PTR_ERR(rule), is_in_session);
 
 	fd = request_new_fd("[ktrail rule]", &rule_fops, rule);
 	if (fd < 0)

@@ -108,11 +108,14 @@ def test_logger(guest):
 
 
 def test_events_that_need_the_schedulers_statistics(guest):
-    trace = guest.record(
-        """
+    guest.run("""
+        lttng create refused --no-output
         if lttng enable-event -k sched_stat_wait; then exit 1; fi
-        lttng enable-event -k 'sched_stat_s*'
-        """,
+        lttng destroy
+    """)
+    assert ("try it in a new session" in guest.dmesg()) == (guest.tools.version >= (2, 16))
+    trace = guest.record(
+        "lttng enable-event -k 'sched_stat_s*'",
         """
         exec >&2
         sysctl kernel.sched_schedstats=1; trap 'sysctl kernel.sched_schedstats=0' EXIT
