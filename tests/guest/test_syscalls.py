@@ -464,7 +464,7 @@ def strace(guest):
     return runs
 
 
-@pytest.mark.parametrize("run", ["native", "compat"])
+@pytest.mark.parametrize("run", ["native", pytest.param("compat", marks=pytest.mark.slow)])
 def test_straces_name_selects_each_call(once, guest, run):
     called = {name: entry.name for name, _, _, entry, _ in once(strace)[run]}
     called = {name: event for name, event in called.items() if "unknown" not in event}

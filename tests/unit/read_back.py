@@ -51,7 +51,10 @@ class Ctf1:
         assert (int(field), field.cls.preferred_display_base) == (value, base)
         labels = set(map(self.spell_text, labels))
         if all(map(is_utf8, labels)):  # The bindings can give no other label.
-            found = field.labels if isinstance(field, bt2._EnumerationFieldConst) else []
+            # The bindings of 2.0 raise when asked for the labels of a value that has none.
+            is_enum = isinstance(field, bt2._EnumerationFieldConst)
+            is_labelled = is_enum and (labels or not IS_2_0)
+            found = field.labels if is_labelled else []
             assert set(map(raw, found)) == labels
 
     def enum(self, field, value, base, _labels, ranges):
