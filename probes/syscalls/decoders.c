@@ -261,7 +261,7 @@ static void write_peer(struct cursor *cursor, const unsigned long *arg)
 	struct socket *socket = NULL;
 	int size = 0, error;
 
-	if (if_succeeded(cursor, *arg))
+	if (IS_ENABLED(CONFIG_NET) && if_succeeded(cursor, *arg))
 		socket = sockfd_lookup(result(cursor), &error);
 	if (socket) {
 		size = socket->sk ? read_peer(socket->sk, &addr) : 0;
