@@ -60,6 +60,16 @@ def opaque_trampoline(guest):
     return int(found[0], 16) if found else None
 
 
+def with_sockets(count):
+    """QEMU's arguments for that many possible CPUs.
+
+    Newer kernels count empty sockets only under a hypervisor that they know, which QEMU's
+    emulation is not. It has VMware's port, though.
+    """
+    known = ("-cpu", "qemu64,+rdrand,-hypervisor", "-smbios", "type=1,serial=VMware")
+    return ("-smp", f"maxcpus={count},sockets={count}", *known)
+
+
 def possible_cpus(guest):
     return int(guest.run("cat /sys/devices/system/cpu/possible").split("-")[-1]) + 1
 

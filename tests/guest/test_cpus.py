@@ -3,7 +3,6 @@
 
 import re
 
-import pytest
 from support import (
     AWAIT,
     LOGGER,
@@ -13,6 +12,7 @@ from support import (
     possible_cpus,
     relay,
     snapshots,
+    with_sockets,
 )
 
 from harness.crash import CrashingGuest
@@ -64,9 +64,8 @@ def test_cpus_that_are_offline_at_the_start(boot):
 
 def test_cpus_that_are_plugged_in(kernel, new_guest, tmp_path):
     """With lttng-tools 2.16 there is a buffer for as many again as were present."""
-    with CrashingGuest(kernel, tmp_path, cpus=1, qemu_args=("-smp", "maxcpus=4")) as guest:
-        if possible_cpus(guest) < 4:
-            pytest.skip("this kernel does not count an emulator's empty sockets")
+    with CrashingGuest(kernel, tmp_path, cpus=1, qemu_args=with_sockets(4)) as guest:
+        assert possible_cpus(guest) == 4
         guest.start_daemon()
         guest.run(f"lttng create --output=/tmp/plugged; {LOGGER}; lttng start")
         free = [cpu for cpu in guest.ask("query-hotpluggable-cpus") if "qom-path" not in cpu]

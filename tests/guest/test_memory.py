@@ -2,7 +2,7 @@
 """Machines that are short of memory, or whose memory is not all the kernel's to use."""
 
 import pytest
-from support import LOGGER, chunks, numbers, possible_cpus, snapshots
+from support import LOGGER, chunks, numbers, possible_cpus, snapshots, with_sockets
 
 from harness.trace import Trace
 
@@ -56,10 +56,11 @@ def test_memory_that_cannot_hold_buffers_does_not_count(kernel, boot, setting):
     assert 400 < 4 * int(count) < 1000
 
 
-def test_cpus_that_are_only_possible_take_little(boot):
-    guest = boot(qemu_args=("-smp", "maxcpus=255"), daemon=False)
-    if possible_cpus(guest) < 255:
-        pytest.skip("this kernel does not count an emulator's empty sockets")
+def test_cpus_that_are_only_possible_take_little(kernel, boot):
+    if "CONFIG_KASAN" in kernel.config:
+        pytest.skip("the debug kernel has at most 64 CPUs, and pads each allocation")
+    guest = boot(qemu_args=with_sockets(255), daemon=False)
+    assert possible_cpus(guest) == 255
     output = guest.run(f"""{KIB}
         used() {{ kib 'VmallocUsed|SUnreclaim'; }}
         modprobe ktrail; used
