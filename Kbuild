@@ -20,7 +20,7 @@ ktrail-y += $(call objects-in,src/metadata,metadata channel stream text clock ke
 ktrail-y += $(call objects-in,src/triggers,notifier notifications counter map map_key)
 ktrail-y += $(call objects-in,src/boot,boot settings)
 
-ktrail-y += $(call objects-in,lib,glob pattern queue rwbs)
+ktrail-y += $(call objects-in,lib,glob pattern port queue rwbs)
 ktrail-y += $(call objects-in,lib/ring,ring reader writer)
 ktrail-y += $(call objects-in,lib/ctf,bits check layout reader output language)
 ktrail-y += $(call objects-in,lib/ctf,json json_types tsdl tsdl_types)

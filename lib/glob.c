@@ -34,14 +34,13 @@ static __always_inline bool matches(const char *pattern, const char *text,
 	}
 }
 
-bool star_glob_matches_within(const char *pattern, const char *text,
-			      size_t size)
+bool kt_glob_matches_within(const char *pattern, const char *text, size_t size)
 {
 	return matches(pattern, text, size, false);
 }
 
-bool star_glob_matches_any_case(const char *pattern, const char *text,
-				size_t size)
+bool kt_glob_matches_any_case(const char *pattern, const char *text,
+			      size_t size)
 {
 	return matches(pattern, text, size, true);
 }

@@ -10,16 +10,15 @@
  * ordinary. Time is at most the product of the two lengths. @text ends at a
  * NUL or after @size bytes.
  */
-bool star_glob_matches_within(const char *pattern, const char *text,
-			      size_t size);
+bool kt_glob_matches_within(const char *pattern, const char *text, size_t size);
 
 /* The same, but an ASCII letter also matches its other case. */
-bool star_glob_matches_any_case(const char *pattern, const char *text,
-				size_t size);
+bool kt_glob_matches_any_case(const char *pattern, const char *text,
+			      size_t size);
 
-static inline bool star_glob_matches(const char *pattern, const char *text)
+static inline bool kt_glob_matches(const char *pattern, const char *text)
 {
-	return star_glob_matches_within(pattern, text, SIZE_MAX);
+	return kt_glob_matches_within(pattern, text, SIZE_MAX);
 }
 
 #endif

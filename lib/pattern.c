@@ -118,7 +118,7 @@ static void find_call(struct pattern *pattern)
 	pattern->sides = 0;
 	pattern->call = NULL;
 	pattern->names_side = false;
-	if (pattern->group && !star_glob_matches(pattern->group, CALL_GROUP))
+	if (pattern->group && !kt_glob_matches(pattern->group, CALL_GROUP))
 		return;
 
 	if (!pattern->group && !strcmp(name, CALL_GROUP)) {
@@ -140,8 +140,8 @@ static void find_call(struct pattern *pattern)
 		pattern->sides = PATTERN_CALL;
 }
 
-void pattern_parse(struct pattern *pattern, const char *typed,
-		   unsigned int kinds)
+void kt_pattern_parse(struct pattern *pattern, const char *typed,
+		      unsigned int kinds)
 {
 	size_t i;
 
@@ -159,7 +159,7 @@ void pattern_parse(struct pattern *pattern, const char *typed,
 
 static bool is_match(const char *glob, const char *name)
 {
-	return name && star_glob_matches_any_case(glob, name, SIZE_MAX);
+	return name && kt_glob_matches_any_case(glob, name, SIZE_MAX);
 }
 
 static bool matches_name(const char *glob, const struct event_names *event)
@@ -251,11 +251,11 @@ static bool visit_call(const struct pattern *pattern, const char *typed_call,
 static bool stop_at_match(const char *typed, const char *name, size_t length,
 			  void *data __always_unused)
 {
-	return star_glob_matches_any_case(typed, name, length);
+	return kt_glob_matches_any_case(typed, name, length);
 }
 
-bool pattern_matches(const struct pattern *pattern,
-		     const struct event_names *event)
+bool kt_pattern_matches(const struct pattern *pattern,
+			const struct event_names *event)
 {
 	if (event->kind == PATTERN_TRACEPOINT)
 		return pattern->kinds & PATTERN_TRACEPOINT &&
@@ -264,8 +264,8 @@ bool pattern_matches(const struct pattern *pattern,
 	       visit_call(pattern, pattern->call, event, stop_at_match, NULL);
 }
 
-bool pattern_is_open(const struct pattern *pattern,
-		     const struct event_names *event)
+bool kt_pattern_is_open(const struct pattern *pattern,
+			const struct event_names *event)
 {
 	return strchr(pattern->text, '*') || names_group(pattern, event);
 }
@@ -286,9 +286,9 @@ static bool is_for_calls_alone(const struct pattern *pattern)
 	       (pattern->group && !strcmp(pattern->group, CALL_GROUP));
 }
 
-void pattern_consider(const struct pattern *pattern,
-		      const struct event_names *event,
-		      struct nearest_name *nearest)
+void kt_pattern_consider(const struct pattern *pattern,
+			 const struct event_names *event,
+			 struct nearest_name *nearest)
 {
 	unsigned int limit = nearest->name ? nearest->distance : PATTERN_SIZE;
 	unsigned int distance = limit;

@@ -68,15 +68,15 @@ struct pattern {
  * @typed is shorter than PATTERN_SIZE. A pattern for tracepoints also selects
  * system calls if it is spelt as only they are.
  */
-void pattern_parse(struct pattern *pattern, const char *typed,
-		   unsigned int kinds);
+void kt_pattern_parse(struct pattern *pattern, const char *typed,
+		      unsigned int kinds);
 
-bool pattern_matches(const struct pattern *pattern,
-		     const struct event_names *event);
+bool kt_pattern_matches(const struct pattern *pattern,
+			const struct event_names *event);
 
 /* Is it a glob, or the name of @event's group? */
-bool pattern_is_open(const struct pattern *pattern,
-		     const struct event_names *event);
+bool kt_pattern_is_open(const struct pattern *pattern,
+			const struct event_names *event);
 
 /* The best suggestion so far. It starts as all zeros. */
 struct nearest_name {
@@ -85,8 +85,8 @@ struct nearest_name {
 };
 
 /* Makes a name that selects @event the suggestion, if it is a nearer one. */
-void pattern_consider(const struct pattern *pattern,
-		      const struct event_names *event,
-		      struct nearest_name *nearest);
+void kt_pattern_consider(const struct pattern *pattern,
+			 const struct event_names *event,
+			 struct nearest_name *nearest);
 
 #endif

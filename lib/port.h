@@ -13,6 +13,7 @@
 #include <linux/cache.h>
 #include <linux/ctype.h>
 #include <linux/errno.h>
+#include <linux/jump_label.h>
 #include <linux/kernel.h>
 #include <linux/log2.h>
 #include <linux/math64.h>
@@ -24,18 +25,20 @@
 #include <asm/byteorder.h>
 #include <asm/local64.h>
 
-#include <ktrail/module_clock.h>
-
 #define PORT_BIG_ENDIAN __is_defined(PORT_IS_BIG_ENDIAN)
 #ifdef __BIG_ENDIAN
 #define PORT_IS_BIG_ENDIAN 1
 #endif
 
+/* The module may hand in another clock than the kernel's, by setting both. */
+DECLARE_STATIC_KEY_FALSE(kt_port_has_clock);
+extern u64 (*kt_port_read_clock)(void);
+
 /* Any context. May step back a little: between CPUs, and inside an NMI. */
 static __always_inline u64 port_clock(void)
 {
-	if (static_branch_unlikely(&ktrail_has_module_clock))
-		return ktrail_read_module_clock();
+	if (static_branch_unlikely(&kt_port_has_clock))
+		return kt_port_read_clock();
 	return ktime_get_mono_fast_ns();
 }
 
@@ -49,5 +52,8 @@ static inline void port_relax(void)
 #else
 #include "lib/port_user.h"
 #endif
+
+/* Field descriptions. They need the kernel's types, which come from above. */
+#include "include/ktrail/ctf.h"
 
 #endif

@@ -3,7 +3,7 @@
 
 #define WORD_SIZE sizeof(atomic64_t)
 
-void queue_init(struct queue *queue, void *memory, size_t size)
+void kt_queue_init(struct queue *queue, void *memory, size_t size)
 {
 	*queue = (struct queue){ .mask = size - 1, .data = memory };
 }
@@ -26,7 +26,7 @@ static size_t until_wrap(struct queue *queue, u64 position, size_t size)
 	return min(size, room);
 }
 
-bool queue_push(struct queue *queue, const void *message, size_t size)
+bool kt_queue_push(struct queue *queue, const void *message, size_t size)
 {
 	u64 tail, start, end;
 	size_t first;
@@ -47,17 +47,17 @@ bool queue_push(struct queue *queue, const void *message, size_t size)
 	return true;
 }
 
-size_t queue_peek(struct queue *queue)
+size_t kt_queue_peek(struct queue *queue)
 {
 	atomic64_t *word = at(queue, atomic64_read(&queue->tail));
 
 	return atomic64_read_acquire(word); /* A */
 }
 
-void queue_pop(struct queue *queue, void *to)
+void kt_queue_pop(struct queue *queue, void *to)
 {
 	u64 start = atomic64_read(&queue->tail);
-	size_t size = queue_peek(queue);
+	size_t size = kt_queue_peek(queue);
 	size_t first = until_wrap(queue, start + WORD_SIZE, size);
 
 	memcpy(to, at(queue, start + WORD_SIZE), first);

@@ -24,15 +24,15 @@ struct queue {
 };
 
 /* @memory is @size zero bytes, a power of two, aligned for a u64. */
-void queue_init(struct queue *queue, void *memory, size_t size);
+void kt_queue_init(struct queue *queue, void *memory, size_t size);
 
 /* @size is 1 to INT_MAX. Returns false if there is no room. */
-bool queue_push(struct queue *queue, const void *message, size_t size);
+bool kt_queue_push(struct queue *queue, const void *message, size_t size);
 
 /* The size of the oldest message; 0 if there is none, or it is not yet whole. */
-size_t queue_peek(struct queue *queue);
+size_t kt_queue_peek(struct queue *queue);
 
 /* Moves that message to @to. */
-void queue_pop(struct queue *queue, void *to);
+void kt_queue_pop(struct queue *queue, void *to);
 
 #endif

@@ -38,7 +38,7 @@ static u32 take_operation(const char **at, const char *end)
 	return 0;
 }
 
-u32 rwbs_flags(const char *letters, size_t size)
+u32 kt_rwbs_flags(const char *letters, size_t size)
 {
 	const char *end = letters + strnlen(letters, size);
 	u32 flags = 0;

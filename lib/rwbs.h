@@ -19,6 +19,6 @@ enum rwbs_flag {
 };
 
 /* @letters end at a NUL or after @size. Any context. */
-u32 rwbs_flags(const char *letters, size_t size);
+u32 kt_rwbs_flags(const char *letters, size_t size);
 
 #endif

@@ -31,11 +31,9 @@ struct message {
 	char text[MESSAGE_MAX];
 };
 
-static const struct ctf_type character = CTF_UINT(8, .is_text = true);
-
 static const struct ctf_field fields[] = {
 	{ "_msg_length", CTF_UINT(BITS_PER_LONG) },
-	{ "msg", CTF_SEQUENCE_OF(&character, "_msg_length") },
+	{ "msg", CTF_SEQUENCE_OF(&kt_ctf_char, "_msg_length") },
 };
 
 static struct ktrail_event event = {

@@ -16,10 +16,10 @@ static bool is_recordable(const struct ktrail_event *event)
 	if (strlen(event->name) >= KTRAIL_NAME_SIZE)
 		pr_warn("event %s is left out: its name is too long\n",
 			event->name);
-	else if (!ctf_is_valid(&event->payload, &fault))
+	else if (!kt_ctf_is_valid(&event->payload, &fault))
 		pr_warn("event %s is left out: field %s: %s\n", event->name,
 			fault.field, fault.reason);
-	else if (ctf_strictest_align(&event->payload) > BITS_PER_BYTE)
+	else if (kt_ctf_strictest_align(&event->payload) > BITS_PER_BYTE)
 		pr_warn("event %s is left out: it is aligned on more than a byte\n",
 			event->name);
 	else
@@ -62,7 +62,7 @@ bool catalogue_matches(const struct pattern *pattern,
 {
 	struct event_names names = catalogue_names_of(event);
 
-	return pattern_matches(pattern, &names);
+	return kt_pattern_matches(pattern, &names);
 }
 
 const char *catalogue_nearest(const struct pattern *pattern)
@@ -74,7 +74,7 @@ const char *catalogue_nearest(const struct pattern *pattern)
 	list_for_each_entry(event, &ktrail_catalogue, node) {
 		struct event_names names = catalogue_names_of(event);
 
-		pattern_consider(pattern, &names, &nearest);
+		kt_pattern_consider(pattern, &names, &nearest);
 		cond_resched();
 	}
 	return nearest.name;

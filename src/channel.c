@@ -226,7 +226,7 @@ struct channel *channel_create(struct ktrail_session *session,
 
 	if (settings->output > KTRAIL_OUTPUT_MMAP)
 		return ERR_PTR(-EINVAL);
-	if (!ring_config_is_valid(&config)) {
+	if (!kt_ring_config_is_valid(&config)) {
 		pr_notice_ratelimited(
 			"refusing %llu sub-buffers of %llu bytes: both must be powers of two, the count 1 (2 to overwrite) to %llu, the size %lu to %llu\n",
 			config.nr_slots, config.slot_size, RING_MAX_SLOTS,

@@ -188,7 +188,8 @@ static struct pattern *copy_pattern(const char __user *from)
 		return ERR_CAST(text);
 	pattern = kmalloc(sizeof(*pattern), GFP_KERNEL);
 	if (pattern)
-		pattern_parse(pattern, text, PATTERN_TRACEPOINT | PATTERN_CALL);
+		kt_pattern_parse(pattern, text,
+				 PATTERN_TRACEPOINT | PATTERN_CALL);
 	kfree(text);
 	return pattern ?: ERR_PTR(-ENOMEM);
 }

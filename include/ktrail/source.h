@@ -12,7 +12,7 @@
 #include <linux/rcupdate.h>
 #include <linux/smp.h>
 
-#include "lib/ctf/types.h"
+#include "lib/ctf/layout.h"
 
 struct ktrail_event;
 struct ktrail_session;

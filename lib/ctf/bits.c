@@ -16,7 +16,7 @@ static bool has_room(struct ctf_writer *writer, u64 bits)
 	return !writer->overflow;
 }
 
-void ctf_write_padding(struct ctf_writer *writer, unsigned int align)
+void kt_ctf_write_padding(struct ctf_writer *writer, unsigned int align)
 {
 	u64 bits = -writer->offset & (align - 1);
 	size_t start = ctf_writer_size(writer);
@@ -27,8 +27,8 @@ void ctf_write_padding(struct ctf_writer *writer, unsigned int align)
 	memset(writer->data + start, 0, ctf_writer_size(writer) - start);
 }
 
-void ctf_write_bits(struct ctf_writer *writer, u64 value, unsigned int bits,
-		    bool big_endian)
+void kt_ctf_write_bits(struct ctf_writer *writer, u64 value, unsigned int bits,
+		       bool big_endian)
 {
 	u8 *byte = writer->data + writer->offset / BITS_PER_BYTE;
 	unsigned int taken = writer->offset % BITS_PER_BYTE;
@@ -68,21 +68,22 @@ static void write_leb128(struct ctf_writer *writer, u64 value, bool is_signed)
 			break;
 		bytes[size++] |= 0x80;
 	}
-	ctf_write_bytes(writer, bytes, size + 1);
+	kt_ctf_write_bytes(writer, bytes, size + 1);
 }
 
-void ctf_write_number(struct ctf_writer *writer, const struct ctf_type *type,
-		      u64 value)
+void kt_ctf_write_number(struct ctf_writer *writer, const struct ctf_type *type,
+			 u64 value)
 {
-	ctf_write_padding(writer, ctf_align(type));
+	kt_ctf_write_padding(writer, kt_ctf_align(type));
 	if (type->kind == CTF_VARINT)
 		write_leb128(writer, value, type->is_signed);
 	else
-		ctf_write_bits(writer, value, type->bits,
-			       ctf_is_big_endian(type));
+		kt_ctf_write_bits(writer, value, type->bits,
+				  ctf_is_big_endian(type));
 }
 
-void ctf_write_bytes(struct ctf_writer *writer, const void *from, size_t size)
+void kt_ctf_write_bytes(struct ctf_writer *writer, const void *from,
+			size_t size)
 {
 	size_t start = ctf_writer_size(writer);
 
@@ -95,7 +96,7 @@ void ctf_write_bytes(struct ctf_writer *writer, const void *from, size_t size)
 	writer->offset = (u64)(start + size) * BITS_PER_BYTE;
 }
 
-void ctf_write_string(struct ctf_writer *writer, const char *text)
+void kt_ctf_write_string(struct ctf_writer *writer, const char *text)
 {
-	ctf_write_bytes(writer, text, strlen(text) + 1);
+	kt_ctf_write_bytes(writer, text, strlen(text) + 1);
 }

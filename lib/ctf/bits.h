@@ -3,7 +3,7 @@
 #ifndef KTRAIL_LIB_CTF_BITS_H
 #define KTRAIL_LIB_CTF_BITS_H
 
-#include "lib/ctf/types.h"
+#include "lib/port.h"
 
 /*
  * A cursor over a buffer, whose start alignment is counted from. Every bit of
@@ -35,18 +35,19 @@ static inline size_t ctf_writer_size(const struct ctf_writer *writer)
 }
 
 /* Pads to a multiple of @align bits, a power of two. */
-void ctf_write_padding(struct ctf_writer *writer, unsigned int align);
+void kt_ctf_write_padding(struct ctf_writer *writer, unsigned int align);
 
 /* The low @bits of @value, 1 to 64 of them, at the cursor. */
-void ctf_write_bits(struct ctf_writer *writer, u64 value, unsigned int bits,
-		    bool big_endian);
+void kt_ctf_write_bits(struct ctf_writer *writer, u64 value, unsigned int bits,
+		       bool big_endian);
 
 /* A number of any kind, aligned as @type asks. A float is its raw bits. */
-void ctf_write_number(struct ctf_writer *writer, const struct ctf_type *type,
-		      u64 value);
+void kt_ctf_write_number(struct ctf_writer *writer, const struct ctf_type *type,
+			 u64 value);
 
 /* These two start on a byte. Bytes make a blob; a string's NUL is written too. */
-void ctf_write_bytes(struct ctf_writer *writer, const void *from, size_t size);
-void ctf_write_string(struct ctf_writer *writer, const char *text);
+void kt_ctf_write_bytes(struct ctf_writer *writer, const void *from,
+			size_t size);
+void kt_ctf_write_string(struct ctf_writer *writer, const char *text);
 
 #endif

@@ -53,11 +53,12 @@ static const struct ctf_type *find_selector(const struct scope *scope,
 		return NULL;
 	for (; scope->parent->kind == CTF_VARIANT; scope = scope->outer) {
 		/* Readers would take an option of this name for the member. */
-		if (ctf_find_field(scope->parent, scope->parent->count, name))
+		if (kt_ctf_find_field(scope->parent, scope->parent->count,
+				      name))
 			return NULL;
 	}
-	field = ctf_find_field(scope->parent,
-			       scope->field - scope->parent->fields, name);
+	field = kt_ctf_find_field(scope->parent,
+				  scope->field - scope->parent->fields, name);
 	return field ? &field->type : NULL;
 }
 
@@ -96,7 +97,7 @@ static const char *integer_fault(const struct ctf_type *type)
 {
 	if (type->is_text &&
 	    (type->kind != CTF_INTEGER || type->bits != BITS_PER_BYTE ||
-	     ctf_align(type) != BITS_PER_BYTE))
+	     kt_ctf_align(type) != BITS_PER_BYTE))
 		return "text is not a byte-aligned 8-bit integer";
 	return base_fault(type) ?: bits_fault(type);
 }
@@ -129,13 +130,13 @@ static bool has_lookalike(const struct ctf_type *type, const char *label)
 {
 	u32 i;
 
-	if (ctf_is_within(label, ctf_utf8_char))
+	if (kt_ctf_is_within(label, kt_ctf_utf8_char))
 		return false;
 	for (i = 0; i < type->count; i++) {
 		const char *other = type->mappings[i].label ?: "";
 
 		if (strcmp(label, other) &&
-		    ctf_spelt_alike(label, other, ctf_utf8_char))
+		    kt_ctf_spelt_alike(label, other, kt_ctf_utf8_char))
 			return true;
 	}
 	return false;
@@ -167,7 +168,7 @@ static const char *mappings_fault(struct inspection *inspection,
 
 static bool is_key(const char *text)
 {
-	return text && *text && ctf_is_within(text, ctf_utf8_char);
+	return text && *text && kt_ctf_is_within(text, kt_ctf_utf8_char);
 }
 
 static const char *attributes_fault(struct inspection *inspection,
@@ -243,7 +244,7 @@ static const char *tag_fault(const struct ctf_type *variant,
 	for (i = 0; i < tag->count; i++) {
 		const struct ctf_mapping *mapping = &tag->mappings[i];
 
-		if (!ctf_find_field(variant, variant->count, mapping->label))
+		if (!kt_ctf_find_field(variant, variant->count, mapping->label))
 			return "a label of the tag has no option";
 		if (is_ambiguous(tag, mapping))
 			return "ranges of the tag overlap";
@@ -269,10 +270,10 @@ static const char *sibling_fault(const struct ctf_field *earlier, u32 count,
 
 		if (!strcmp(name, other))
 			return "name is used twice";
-		if (ctf_spelt_alike(name, other, ctf_identifier_char))
+		if (kt_ctf_spelt_alike(name, other, kt_ctf_identifier_char))
 			return "name is spelt as an earlier one in CTF 1.8";
 		/* babeltrace2 compares a name in TSDL with earlier ones as shown. */
-		if (ctf_spelt_with_underscore(other, name))
+		if (kt_ctf_spelt_with_underscore(other, name))
 			return "name is an earlier one less its leading underscore; swap them";
 	}
 	return NULL;
@@ -284,8 +285,8 @@ static bool is_reserved(const char *name)
 	       !strcmp(name, "_" CTF_PADDING_NAME);
 }
 
-bool ctf_is_name_free(const struct ctf_field *earlier, u32 count,
-		      const char *name)
+bool kt_ctf_is_name_free(const struct ctf_field *earlier, u32 count,
+			 const char *name)
 {
 	return !is_reserved(name) && !sibling_fault(earlier, count, name);
 }
@@ -410,7 +411,7 @@ static const char *type_fault(struct inspection *inspection,
 	return reason ?: kind_fault(inspection, scope, type, depth);
 }
 
-bool ctf_is_valid(const struct ctf_type *payload, struct ctf_fault *fault)
+bool kt_ctf_is_valid(const struct ctf_type *payload, struct ctf_fault *fault)
 {
 	struct inspection inspection = { "(payload)", MAX_PARTS };
 
@@ -422,18 +423,18 @@ bool ctf_is_valid(const struct ctf_type *payload, struct ctf_fault *fault)
 	if (fault->reason)
 		return false;
 
-	if (!ctf_can_follow_layout(payload)) {
+	if (!kt_ctf_can_follow_layout(payload)) {
 		fault->reason = "arrays of odd bits nest too deeply";
 		return false;
 	}
-	fault->field = ctf_find_order_clash(payload);
+	fault->field = kt_ctf_find_order_clash(payload);
 	if (fault->field)
 		fault->reason = "byte order changes inside a byte";
 	return !fault->reason;
 }
 
 /* TSDL refers to a clock by its bare name, which readers take as it stands. */
-bool ctf_is_clock_name(const char *name)
+bool kt_ctf_is_clock_name(const char *name)
 {
 	static const char *const keywords[] = {
 		"align",	  "callsite", "char",	    "clock",   "const",
@@ -450,21 +451,22 @@ bool ctf_is_clock_name(const char *name)
 			return false;
 	}
 	return *name && !isdigit((u8)*name) &&
-	       ctf_is_within(name, ctf_identifier_char);
+	       kt_ctf_is_within(name, kt_ctf_identifier_char);
 }
 
-unsigned int ctf_strictest_align(const struct ctf_type *type)
+unsigned int kt_ctf_strictest_align(const struct ctf_type *type)
 {
 	unsigned int align;
 	u32 i;
 
 	while (ctf_has_element(type))
 		type = type->element;
-	align = ctf_align(type);
+	align = kt_ctf_align(type);
 	if (type->kind != CTF_STRUCT && type->kind != CTF_VARIANT)
 		return align;
 	for (i = 0; i < type->count; i++) {
-		unsigned int inner = ctf_strictest_align(&type->fields[i].type);
+		unsigned int inner =
+			kt_ctf_strictest_align(&type->fields[i].type);
 
 		align = max(align, inner);
 	}

@@ -3,7 +3,7 @@
 #ifndef KTRAIL_LIB_CTF_CHECK_H
 #define KTRAIL_LIB_CTF_CHECK_H
 
-#include "lib/ctf/types.h"
+#include "lib/port.h"
 
 struct ctf_fault {
 	const char *field;
@@ -11,15 +11,15 @@ struct ctf_fault {
 };
 
 /* Is @payload a struct that readers accept? If not, @fault says why. */
-bool ctf_is_valid(const struct ctf_type *payload, struct ctf_fault *fault);
+bool kt_ctf_is_valid(const struct ctf_type *payload, struct ctf_fault *fault);
 
-bool ctf_is_clock_name(const char *name);
+bool kt_ctf_is_clock_name(const char *name);
 
 /* May a payload's field be so named, after @count @earlier ones? */
-bool ctf_is_name_free(const struct ctf_field *earlier, u32 count,
-		      const char *name);
+bool kt_ctf_is_name_free(const struct ctf_field *earlier, u32 count,
+			 const char *name);
 
 /* The strictest alignment anywhere in a valid @type, variants too, in bits. */
-unsigned int ctf_strictest_align(const struct ctf_type *type);
+unsigned int kt_ctf_strictest_align(const struct ctf_type *type);
 
 #endif

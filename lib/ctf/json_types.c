@@ -16,48 +16,50 @@ static size_t string_char(const char *text)
 {
 	if (is_control(*text) || *text == '"' || *text == '\\')
 		return 0;
-	return ctf_utf8_char(text);
+	return kt_ctf_utf8_char(text);
 }
 
 static void escape_in_string(struct ctf_output *out, u8 byte)
 {
 	if (isascii(byte))
-		ctf_print(out, is_control(byte) ? "\\u%04x" : "\\%c", byte);
+		kt_ctf_print(out, is_control(byte) ? "\\u%04x" : "\\%c", byte);
 	else
-		ctf_spell_byte(out, byte);
+		kt_ctf_spell_byte(out, byte);
 }
 
-void json_put_quoted(struct ctf_output *out, const char *text)
+void kt_json_put_quoted(struct ctf_output *out, const char *text)
 {
-	ctf_put(out, "\"");
-	ctf_put_escaped(out, text, string_char, escape_in_string);
-	ctf_put(out, "\"");
+	kt_ctf_put(out, "\"");
+	kt_ctf_put_escaped(out, text, string_char, escape_in_string);
+	kt_ctf_put(out, "\"");
 }
 
-void json_put_entry(struct ctf_output *out, const char *name, const char *text,
-		    s64 number)
+void kt_json_put_entry(struct ctf_output *out, const char *name,
+		       const char *text, s64 number)
 {
-	json_put_quoted(out, name);
-	ctf_put(out, ":");
+	kt_json_put_quoted(out, name);
+	kt_ctf_put(out, ":");
 	if (text)
-		json_put_quoted(out, text);
+		kt_json_put_quoted(out, text);
 	else
-		ctf_print(out, "%lld", number);
+		kt_ctf_print(out, "%lld", number);
 }
 
-void json_add_text(struct ctf_output *out, const char *name, const char *text)
+void kt_json_add_text(struct ctf_output *out, const char *name,
+		      const char *text)
 {
-	ctf_put(out, ",");
-	json_put_entry(out, name, text, 0);
+	kt_ctf_put(out, ",");
+	kt_json_put_entry(out, name, text, 0);
 }
 
 /*
  * Trace Compass puts an alias's class in place of every string that equals its
  * name, such as the member "u64" of an epoll_event. No C name has a hyphen.
  */
-void json_add_alias(struct ctf_output *out, const char *name, const char *alias)
+void kt_json_add_alias(struct ctf_output *out, const char *name,
+		       const char *alias)
 {
-	ctf_print(out, ",\"%s\":\"k-%s\"", name, alias);
+	kt_ctf_print(out, ",\"%s\":\"k-%s\"", name, alias);
 }
 
 static bool is_first_of_space(const struct ctf_type *type, u32 index)
@@ -78,32 +80,32 @@ static void put_space(struct ctf_output *out, const struct ctf_type *type,
 	const char *separator = ":{";
 	u32 i;
 
-	json_put_quoted(out, space);
+	kt_json_put_quoted(out, space);
 	for (i = 0; i < type->nr_attributes; i++) {
 		const struct ctf_attribute *attribute = &type->attributes[i];
 
 		if (strcmp(attribute->space, space))
 			continue;
-		ctf_put(out, separator);
-		json_put_entry(out, attribute->name, attribute->text,
-			       attribute->number);
+		kt_ctf_put(out, separator);
+		kt_json_put_entry(out, attribute->name, attribute->text,
+				  attribute->number);
 		separator = ",";
 	}
-	ctf_put(out, "}");
+	kt_ctf_put(out, "}");
 }
 
-void json_add_attributes(struct ctf_output *out, const struct ctf_type *type)
+void kt_json_add_attributes(struct ctf_output *out, const struct ctf_type *type)
 {
 	u32 i;
 
 	for (i = 0; i < type->nr_attributes; i++) {
 		if (!is_first_of_space(type, i))
 			continue;
-		ctf_put(out, i ? "," : ",\"attributes\":{");
+		kt_ctf_put(out, i ? "," : ",\"attributes\":{");
 		put_space(out, type, type->attributes[i].space);
 	}
 	if (type->nr_attributes)
-		ctf_put(out, "}");
+		kt_ctf_put(out, "}");
 }
 
 static bool is_first_of_label(const struct ctf_type *type, u32 index)
@@ -129,13 +131,13 @@ static void put_ranges(struct ctf_output *out, const struct ctf_type *type,
 
 		if (strcmp(mapping->label, label))
 			continue;
-		ctf_put(out, separator);
-		ctf_put_value(out, type, mapping->first);
-		ctf_put(out, ",");
-		ctf_put_value(out, type, mapping->last);
+		kt_ctf_put(out, separator);
+		kt_ctf_put_value(out, type, mapping->first);
+		kt_ctf_put(out, ",");
+		kt_ctf_put_value(out, type, mapping->last);
 		separator = "],[";
 	}
-	ctf_put(out, "]]");
+	kt_ctf_put(out, "]]");
 }
 
 static void add_mappings(struct ctf_output *out, const char *name,
@@ -145,47 +147,48 @@ static void add_mappings(struct ctf_output *out, const char *name,
 
 	if (!type->count)
 		return;
-	ctf_print(out, ",\"%s\":{", name);
+	kt_ctf_print(out, ",\"%s\":{", name);
 	for (i = 0; i < type->count; i++) {
 		if (!is_first_of_label(type, i))
 			continue;
 		if (i)
-			ctf_put(out, ",");
-		json_put_quoted(out, type->mappings[i].label);
-		ctf_put(out, ":");
+			kt_ctf_put(out, ",");
+		kt_json_put_quoted(out, type->mappings[i].label);
+		kt_ctf_put(out, ":");
 		put_ranges(out, type, type->mappings[i].label);
 	}
-	ctf_put(out, "}");
+	kt_ctf_put(out, "}");
 }
 
 static void add_selector(struct ctf_output *out, const char *purpose,
 			 const struct ctf_type *type)
 {
-	ctf_print(out, ",\"%s-field-location\":{\"path\":[", purpose);
-	json_put_quoted(out, type->selector);
-	ctf_put(out, "]}");
+	kt_ctf_print(out, ",\"%s-field-location\":{\"path\":[", purpose);
+	kt_json_put_quoted(out, type->selector);
+	kt_ctf_put(out, "]}");
 }
 
 static void open_number(struct ctf_output *out, const char *name,
 			const struct ctf_type *type)
 {
-	ctf_print(out, "{\"type\":\"fixed-length-%s\",\"length\":%u", name,
-		  type->bits);
-	ctf_print(out, ",\"byte-order\":\"%s-endian\",\"alignment\":%u",
-		  ctf_is_big_endian(type) ? "big" : "little", ctf_align(type));
+	kt_ctf_print(out, "{\"type\":\"fixed-length-%s\",\"length\":%u", name,
+		     type->bits);
+	kt_ctf_print(out, ",\"byte-order\":\"%s-endian\",\"alignment\":%u",
+		     ctf_is_big_endian(type) ? "big" : "little",
+		     kt_ctf_align(type));
 }
 
-void json_open_integer(struct ctf_output *out, const struct ctf_type *type)
+void kt_json_open_integer(struct ctf_output *out, const struct ctf_type *type)
 {
 	const char *name = type->is_signed ? "signed-integer" :
 					     "unsigned-integer";
 
 	if (type->kind == CTF_VARINT)
-		ctf_print(out, "{\"type\":\"variable-length-%s\"", name);
+		kt_ctf_print(out, "{\"type\":\"variable-length-%s\"", name);
 	else
 		open_number(out, name, type);
 	if (ctf_base(type) != 10)
-		ctf_print(out, ",\"preferred-display-base\":%u", type->base);
+		kt_ctf_print(out, ",\"preferred-display-base\":%u", type->base);
 	if (type->kind != CTF_INTEGER)
 		add_mappings(out, "mappings", type);
 }
@@ -195,10 +198,11 @@ static void open_sized(struct ctf_output *out, const char *name,
 		       const struct ctf_type *type)
 {
 	if (ctf_has_fixed_length(type)) {
-		ctf_print(out, "{\"type\":\"static-length-%s\",\"length\":%u",
-			  name, type->count);
+		kt_ctf_print(out,
+			     "{\"type\":\"static-length-%s\",\"length\":%u",
+			     name, type->count);
 	} else {
-		ctf_print(out, "{\"type\":\"dynamic-length-%s\"", name);
+		kt_ctf_print(out, "{\"type\":\"dynamic-length-%s\"", name);
 		add_selector(out, "length", type);
 	}
 }
@@ -214,7 +218,8 @@ static void add_class(struct ctf_output *out, const char *name,
 static bool is_integer_flag(const struct ctf_type *parent,
 			    const struct ctf_field *field)
 {
-	return field->type.kind == CTF_BOOL && ctf_is_selector(parent, field) &&
+	return field->type.kind == CTF_BOOL &&
+	       kt_ctf_is_selector(parent, field) &&
 	       field[1].type.kind != CTF_OPTIONAL;
 }
 
@@ -237,8 +242,8 @@ static void open_field(struct ctf_output *out, const struct ctf_type *parent,
 {
 	const struct ctf_field *field = &parent->fields[index];
 
-	ctf_put(out, index ? ",{\"name\":" : "{\"name\":");
-	json_put_quoted(out, field->name);
+	kt_ctf_put(out, index ? ",{\"name\":" : "{\"name\":");
+	kt_json_put_quoted(out, field->name);
 	if (is_integer_flag(parent, field))
 		add_integer_flag(out, &field->type);
 	else
@@ -250,50 +255,51 @@ static void open_struct(struct ctf_output *out, const struct ctf_type *type,
 {
 	u32 i;
 
-	ctf_put(out, "{\"type\":\"structure\",\"member-classes\":[");
+	kt_ctf_put(out, "{\"type\":\"structure\",\"member-classes\":[");
 	for (i = 0; i < type->count; i++) {
 		open_field(out, type, i, type);
-		ctf_put(out, "}");
+		kt_ctf_put(out, "}");
 	}
 	if (pad_to_byte)
-		ctf_put(out,
-			",{\"name\":\"" CTF_PADDING_NAME "\",\"field-class\":"
-			"{\"type\":\"structure\",\"minimum-alignment\":8}}");
-	ctf_put(out, "]");
+		kt_ctf_put(out,
+			   ",{\"name\":\"" CTF_PADDING_NAME
+			   "\",\"field-class\":"
+			   "{\"type\":\"structure\",\"minimum-alignment\":8}}");
+	kt_ctf_put(out, "]");
 	if (type->align)
-		ctf_print(out, ",\"minimum-alignment\":%u", type->align);
+		kt_ctf_print(out, ",\"minimum-alignment\":%u", type->align);
 }
 
 static void open_variant(struct ctf_output *out, const struct ctf_type *type,
 			 const struct ctf_type *scope)
 {
 	const struct ctf_field *tag =
-		ctf_find_field(scope, scope->count, type->selector);
+		kt_ctf_find_field(scope, scope->count, type->selector);
 	u32 i;
 
-	ctf_put(out, "{\"type\":\"variant\"");
+	kt_ctf_put(out, "{\"type\":\"variant\"");
 	add_selector(out, "selector", type);
-	ctf_put(out, ",\"options\":[");
+	kt_ctf_put(out, ",\"options\":[");
 	for (i = 0; i < type->count; i++) {
 		open_field(out, type, i, scope);
-		ctf_put(out, ",\"selector-field-ranges\":");
+		kt_ctf_put(out, ",\"selector-field-ranges\":");
 		put_ranges(out, &tag->type, type->fields[i].name);
-		ctf_put(out, "}");
+		kt_ctf_put(out, "}");
 	}
-	ctf_put(out, "]");
+	kt_ctf_put(out, "]");
 }
 
 static void open_optional(struct ctf_output *out, const struct ctf_type *type,
 			  const struct ctf_type *scope)
 {
 	const struct ctf_field *flag =
-		ctf_find_field(scope, scope->count, type->selector);
+		kt_ctf_find_field(scope, scope->count, type->selector);
 
-	ctf_put(out, "{\"type\":\"optional\"");
+	kt_ctf_put(out, "{\"type\":\"optional\"");
 	add_selector(out, "selector", type);
 	if (is_integer_flag(scope, flag))
-		ctf_print(out, ",\"selector-field-ranges\":[[1,%llu]]",
-			  ctf_last_labelled(&flag->type));
+		kt_ctf_print(out, ",\"selector-field-ranges\":[[1,%llu]]",
+			     ctf_last_labelled(&flag->type));
 	add_class(out, "field-class", type->element, scope);
 }
 
@@ -304,7 +310,7 @@ static void open_class(struct ctf_output *out, const struct ctf_type *type,
 	case CTF_INTEGER:
 	case CTF_ENUM:
 	case CTF_VARINT:
-		json_open_integer(out, type);
+		kt_json_open_integer(out, type);
 		break;
 	case CTF_FLOAT:
 		open_number(out, "floating-point-number", type);
@@ -317,7 +323,7 @@ static void open_class(struct ctf_output *out, const struct ctf_type *type,
 		add_mappings(out, "flags", type);
 		break;
 	case CTF_STRING:
-		ctf_put(out, "{\"type\":\"null-terminated-string\"");
+		kt_ctf_put(out, "{\"type\":\"null-terminated-string\"");
 		break;
 	case CTF_ARRAY:
 	case CTF_SEQUENCE:
@@ -329,7 +335,7 @@ static void open_class(struct ctf_output *out, const struct ctf_type *type,
 	case CTF_BLOB:
 		open_sized(out, "blob", type);
 		if (type->media_type)
-			json_add_text(out, "media-type", type->media_type);
+			kt_json_add_text(out, "media-type", type->media_type);
 		break;
 	case CTF_STRUCT:
 		open_struct(out, type, false);
@@ -347,19 +353,19 @@ static void add_class(struct ctf_output *out, const char *name,
 		      const struct ctf_type *type, const struct ctf_type *scope)
 {
 	bool is_plain = type->kind == CTF_INTEGER && !type->nr_attributes;
-	const char *alias = is_plain ? ctf_find_alias(type) : NULL;
+	const char *alias = is_plain ? kt_ctf_find_alias(type) : NULL;
 
 	if (alias) {
-		json_add_alias(out, name, alias);
+		kt_json_add_alias(out, name, alias);
 		return;
 	}
-	ctf_print(out, ",\"%s\":", name);
+	kt_ctf_print(out, ",\"%s\":", name);
 	open_class(out, type, scope);
-	json_add_attributes(out, type);
-	ctf_put(out, "}");
+	kt_json_add_attributes(out, type);
+	kt_ctf_put(out, "}");
 }
 
-void json_open_scope(struct ctf_output *out, const struct ctf_type *type)
+void kt_json_open_scope(struct ctf_output *out, const struct ctf_type *type)
 {
-	open_struct(out, type, ctf_may_end_inside_byte(type));
+	open_struct(out, type, kt_ctf_may_end_inside_byte(type));
 }

@@ -5,7 +5,7 @@
 
 #include "lib/ctf/output.h"
 #include "lib/ctf/packet.h"
-#include "lib/ctf/types.h"
+#include "lib/port.h"
 
 /* @text may hold any bytes. Where it is NULL, the value is @number. */
 struct ctf_env_entry {
@@ -18,7 +18,7 @@ struct ctf_env_entry {
 #define CTF_MAX_FREQUENCY 10000000000ULL
 
 struct ctf_clock {
-	/* Has passed ctf_is_clock_name(). */
+	/* Has passed kt_ctf_is_clock_name(). */
 	const char *name;
 	/* Any bytes, or NULL. */
 	const char *description;
@@ -46,7 +46,7 @@ struct ctf_stream {
 
 /*
  * The trace comes first, and a stream before its events. Each call writes
- * whole declarations. Structs have passed ctf_is_valid(); an event's @name may
+ * whole declarations. Structs have passed kt_ctf_is_valid(); an event's @name may
  * hold any bytes.
  */
 struct ctf_language {
@@ -59,7 +59,7 @@ struct ctf_language {
 };
 
 /* CTF 1.8 and CTF 2. */
-extern const struct ctf_language ctf_tsdl, ctf_json;
+extern const struct ctf_language kt_ctf_tsdl, kt_ctf_json;
 
 /* What the two have in common. */
 
@@ -73,7 +73,7 @@ struct ctf_header_shape {
 	unsigned int escape;
 };
 
-extern const struct ctf_header_shape ctf_header_shapes[CTF_HEADER_LARGE + 1];
+extern const struct ctf_header_shape kt_ctf_header_shapes[CTF_HEADER_LARGE + 1];
 
 /* Short names for the usual integers. */
 struct ctf_alias {
@@ -82,13 +82,13 @@ struct ctf_alias {
 };
 
 /* Ends with a NULL name. */
-extern const struct ctf_alias ctf_aliases[];
+extern const struct ctf_alias kt_ctf_aliases[];
 
 /* The name of the alias that holds and shows values as @type does, or NULL. */
-const char *ctf_find_alias(const struct ctf_type *type);
+const char *kt_ctf_find_alias(const struct ctf_type *type);
 
 /* Returns the offset's whole seconds, rounded down. @cycles is the rest. */
-s64 ctf_split_offset(const struct ctf_clock *clock, u64 *cycles);
+s64 kt_ctf_split_offset(const struct ctf_clock *clock, u64 *cycles);
 
 static inline unsigned int ctf_base(const struct ctf_type *type)
 {
@@ -103,10 +103,10 @@ static inline u64 ctf_last_labelled(const struct ctf_type *type)
 }
 
 /* One end of a range of @type's mappings. */
-void ctf_put_value(struct ctf_output *out, const struct ctf_type *type,
-		   s64 value);
+void kt_ctf_put_value(struct ctf_output *out, const struct ctf_type *type,
+		      s64 value);
 
 /* In quotes. */
-void ctf_put_uuid(struct ctf_output *out, const u8 *uuid);
+void kt_ctf_put_uuid(struct ctf_output *out, const u8 *uuid);
 
 #endif

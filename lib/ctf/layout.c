@@ -7,6 +7,51 @@
  */
 #include "lib/ctf/layout.h"
 
+const struct ctf_type kt_ctf_char = CTF_UINT(8, .is_text = true);
+
+static bool are_same_text(const char *a, const char *b)
+{
+	return a && b ? !strcmp(a, b) : a == b;
+}
+
+static bool are_same_attribute(const struct ctf_attribute *a,
+			       const struct ctf_attribute *b)
+{
+	return are_same_text(a->space, b->space) &&
+	       are_same_text(a->name, b->name) &&
+	       are_same_text(a->text, b->text) && a->number == b->number;
+}
+
+static bool are_same_mapping(const struct ctf_mapping *a,
+			     const struct ctf_mapping *b)
+{
+	return are_same_text(a->label, b->label) && a->first == b->first &&
+	       a->last == b->last;
+}
+
+bool kt_ctf_are_equal(const struct ctf_type *a, const struct ctf_type *b)
+{
+	/* The members before the pointers are numbers, with no padding. */
+	bool is_same = !memcmp(a, b, offsetof(struct ctf_type, element)) &&
+		       are_same_text(a->selector, b->selector);
+	u32 i;
+
+	for (i = 0; is_same && i < a->nr_attributes; i++)
+		is_same = are_same_attribute(&a->attributes[i],
+					     &b->attributes[i]);
+	for (i = 0; is_same && ctf_has_mappings(a) && i < a->count; i++)
+		is_same = are_same_mapping(&a->mappings[i], &b->mappings[i]);
+	for (i = 0; is_same && ctf_has_fields(a) && i < a->count; i++)
+		is_same = !strcmp(a->fields[i].name, b->fields[i].name) &&
+			  kt_ctf_are_equal(&a->fields[i].type,
+					   &b->fields[i].type);
+
+	if (is_same && ctf_has_element(a))
+		return kt_ctf_are_equal(a->element, b->element);
+	return is_same && (a->kind != CTF_BLOB ||
+			   are_same_text(a->media_type, b->media_type));
+}
+
 #define ON_BOUNDARY 1U
 #define BIG_ENDIAN_SHIFT BITS_PER_BYTE
 
@@ -19,8 +64,8 @@ struct walk {
 	const char *clash;
 };
 
-const struct ctf_field *ctf_find_field(const struct ctf_type *parent, u32 count,
-				       const char *name)
+const struct ctf_field *kt_ctf_find_field(const struct ctf_type *parent,
+					  u32 count, const char *name)
 {
 	u32 i;
 
@@ -34,35 +79,35 @@ const struct ctf_field *ctf_find_field(const struct ctf_type *parent, u32 count,
 }
 
 /* A struct within @type has selectors of its own, and so is not searched. */
-bool ctf_depends_on(const struct ctf_type *type, const char *name)
+bool kt_ctf_depends_on(const struct ctf_type *type, const char *name)
 {
 	u32 i;
 
 	if (ctf_has_selector(type) && (!name || !strcmp(type->selector, name)))
 		return true;
 	if (ctf_has_element(type))
-		return ctf_depends_on(type->element, name);
+		return kt_ctf_depends_on(type->element, name);
 	for (i = 0; type->kind == CTF_VARIANT && i < type->count; i++) {
-		if (ctf_depends_on(&type->fields[i].type, name))
+		if (kt_ctf_depends_on(&type->fields[i].type, name))
 			return true;
 	}
 	return false;
 }
 
-bool ctf_is_selector(const struct ctf_type *parent,
-		     const struct ctf_field *field)
+bool kt_ctf_is_selector(const struct ctf_type *parent,
+			const struct ctf_field *field)
 {
 	const struct ctf_field *later = field;
 
 	while (parent->kind == CTF_STRUCT &&
 	       ++later < parent->fields + parent->count) {
-		if (ctf_depends_on(&later->type, field->name))
+		if (kt_ctf_depends_on(&later->type, field->name))
 			return true;
 	}
 	return false;
 }
 
-unsigned int ctf_align(const struct ctf_type *type)
+unsigned int kt_ctf_align(const struct ctf_type *type)
 {
 	unsigned int align;
 	u32 i;
@@ -80,7 +125,8 @@ unsigned int ctf_align(const struct ctf_type *type)
 	case CTF_STRUCT:
 		align = type->align ?: 1;
 		for (i = 0; i < type->count; i++) {
-			unsigned int member = ctf_align(&type->fields[i].type);
+			unsigned int member =
+				kt_ctf_align(&type->fields[i].type);
 
 			align = max(align, member);
 		}
@@ -185,7 +231,7 @@ static unsigned int after(struct walk *walk, unsigned int from,
 	if (++walk->steps > MAX_STEPS)
 		return from;
 
-	from = after_padding(from, ctf_align(type));
+	from = after_padding(from, kt_ctf_align(type));
 	switch (type->kind) {
 	case CTF_STRING:
 	case CTF_VARINT:
@@ -210,7 +256,7 @@ static unsigned int after(struct walk *walk, unsigned int from,
 	}
 }
 
-bool ctf_can_follow_layout(const struct ctf_type *payload)
+bool kt_ctf_can_follow_layout(const struct ctf_type *payload)
 {
 	struct walk walk = {};
 
@@ -218,7 +264,7 @@ bool ctf_can_follow_layout(const struct ctf_type *payload)
 	return walk.steps <= MAX_STEPS;
 }
 
-const char *ctf_find_order_clash(const struct ctf_type *payload)
+const char *kt_ctf_find_order_clash(const struct ctf_type *payload)
 {
 	struct walk walk = {};
 
@@ -226,7 +272,7 @@ const char *ctf_find_order_clash(const struct ctf_type *payload)
 	return walk.clash;
 }
 
-bool ctf_may_end_inside_byte(const struct ctf_type *payload)
+bool kt_ctf_may_end_inside_byte(const struct ctf_type *payload)
 {
 	struct walk walk = {};
 

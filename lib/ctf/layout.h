@@ -3,7 +3,7 @@
 #ifndef KTRAIL_LIB_CTF_LAYOUT_H
 #define KTRAIL_LIB_CTF_LAYOUT_H
 
-#include "lib/ctf/types.h"
+#include "lib/port.h"
 
 /*
  * Packets are measured in bytes, and a reader takes bits left over after the
@@ -11,6 +11,9 @@
  * inside a byte gains a last member of this name: empty, but byte-aligned.
  */
 #define CTF_PADDING_NAME "_padding"
+
+/* The element of an array or a sequence that reads as text. */
+extern const struct ctf_type kt_ctf_char;
 
 static inline bool ctf_is_repeated(const struct ctf_type *type)
 {
@@ -59,26 +62,40 @@ static inline bool ctf_is_big_endian(const struct ctf_type *type)
 	return type->order == CTF_BIG_ENDIAN;
 }
 
+static inline bool ctf_has_mappings(const struct ctf_type *type)
+{
+	return type->kind == CTF_ENUM || type->kind == CTF_BIT_ARRAY ||
+	       type->kind == CTF_VARINT;
+}
+
+static inline bool ctf_has_fields(const struct ctf_type *type)
+{
+	return type->kind == CTF_STRUCT || type->kind == CTF_VARIANT;
+}
+
+/* Would one declaration in the metadata serve for both valid types? */
+bool kt_ctf_are_equal(const struct ctf_type *a, const struct ctf_type *b);
+
 /* Among the first @count fields of @parent. NULL if it is not there. */
-const struct ctf_field *ctf_find_field(const struct ctf_type *parent, u32 count,
-				       const char *name);
+const struct ctf_field *kt_ctf_find_field(const struct ctf_type *parent,
+					  u32 count, const char *name);
 
 /* Does a member of @type depend on its sibling @name? NULL stands for any. */
-bool ctf_depends_on(const struct ctf_type *type, const char *name);
+bool kt_ctf_depends_on(const struct ctf_type *type, const char *name);
 
 /* Does a later member of @parent depend on the value of @field? */
-bool ctf_is_selector(const struct ctf_type *parent,
-		     const struct ctf_field *field);
+bool kt_ctf_is_selector(const struct ctf_type *parent,
+			const struct ctf_field *field);
 
 /* The boundary on which a value of @type starts, in bits. */
-unsigned int ctf_align(const struct ctf_type *type);
+unsigned int kt_ctf_align(const struct ctf_type *type);
 
 /* The two below are right, and quick, only for a payload that passes this. */
-bool ctf_can_follow_layout(const struct ctf_type *payload);
+bool kt_ctf_can_follow_layout(const struct ctf_type *payload);
 
 /* The name of a field that may share a byte with the other order, or NULL. */
-const char *ctf_find_order_clash(const struct ctf_type *payload);
+const char *kt_ctf_find_order_clash(const struct ctf_type *payload);
 
-bool ctf_may_end_inside_byte(const struct ctf_type *payload);
+bool kt_ctf_may_end_inside_byte(const struct ctf_type *payload);
 
 #endif

@@ -1,17 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/ctf/output.h"
 
-/* Room for the longest piece that ctf_print() is given. */
+/* Room for the longest piece that kt_ctf_print() is given. */
 #define PIECE_SIZE 96
 
 #define SPELT_BYTE "_x%02x"
 
-void ctf_put(struct ctf_output *out, const char *text)
+void kt_ctf_put(struct ctf_output *out, const char *text)
 {
 	out->write(out, text, strlen(text));
 }
 
-void ctf_print(struct ctf_output *out, const char *format, ...)
+void kt_ctf_print(struct ctf_output *out, const char *format, ...)
 {
 	char piece[PIECE_SIZE];
 	va_list args;
@@ -19,16 +19,24 @@ void ctf_print(struct ctf_output *out, const char *format, ...)
 	va_start(args, format);
 	vsnprintf(piece, sizeof(piece), format, args);
 	va_end(args);
-	ctf_put(out, piece);
+	kt_ctf_put(out, piece);
 }
 
-size_t ctf_identifier_char(const char *text)
+size_t kt_ctf_identifier_char(const char *text)
 {
 	/* The kernel's isalnum() knows Latin-1. */
 	return *text == '_' || (isascii(*text) && isalnum((u8)*text));
 }
 
-size_t ctf_utf8_char(const char *text)
+void kt_ctf_make_identifier(char *text)
+{
+	for (; *text; text++) {
+		if (!kt_ctf_identifier_char(text))
+			*text = '_';
+	}
+}
+
+size_t kt_ctf_utf8_char(const char *text)
 {
 	static const u32 least[] = { [2] = 0x80, [3] = 0x800, [4] = 0x10000 };
 	u8 lead = *text;
@@ -64,14 +72,14 @@ static size_t span(const char *text, ctf_charset *charset)
 	return total;
 }
 
-bool ctf_is_within(const char *text, ctf_charset *charset)
+bool kt_ctf_is_within(const char *text, ctf_charset *charset)
 {
 	return !text[span(text, charset)];
 }
 
-void ctf_put_escaped(struct ctf_output *out, const char *text,
-		     ctf_charset *charset,
-		     void (*escape)(struct ctf_output *out, u8 byte))
+void kt_ctf_put_escaped(struct ctf_output *out, const char *text,
+			ctf_charset *charset,
+			void (*escape)(struct ctf_output *out, u8 byte))
 {
 	while (*text) {
 		size_t size = span(text, charset);
@@ -84,9 +92,9 @@ void ctf_put_escaped(struct ctf_output *out, const char *text,
 	}
 }
 
-void ctf_spell_byte(struct ctf_output *out, u8 byte)
+void kt_ctf_spell_byte(struct ctf_output *out, u8 byte)
 {
-	ctf_print(out, SPELT_BYTE, byte);
+	kt_ctf_print(out, SPELT_BYTE, byte);
 }
 
 /* Gives out a text's spelling. @piece holds one character or one spelt byte. */
@@ -130,15 +138,15 @@ static bool are_alike(struct speller a, struct speller b, ctf_charset *charset)
 	return true;
 }
 
-bool ctf_spelt_alike(const char *a, const char *b, ctf_charset *charset)
+bool kt_ctf_spelt_alike(const char *a, const char *b, ctf_charset *charset)
 {
 	return are_alike((struct speller){ .rest = a },
 			 (struct speller){ .rest = b }, charset);
 }
 
-bool ctf_spelt_with_underscore(const char *a, const char *b)
+bool kt_ctf_spelt_with_underscore(const char *a, const char *b)
 {
 	return are_alike((struct speller){ .rest = a },
 			 (struct speller){ .piece = "_", .rest = b },
-			 ctf_identifier_char);
+			 kt_ctf_identifier_char);
 }

@@ -10,31 +10,35 @@ struct ctf_output {
 	void (*write)(struct ctf_output *out, const char *text, size_t size);
 };
 
-void ctf_put(struct ctf_output *out, const char *text);
+void kt_ctf_put(struct ctf_output *out, const char *text);
 
 /* For numbers and a few of our own words. Text of any length goes by put. */
-__printf(2, 3) void ctf_print(struct ctf_output *out, const char *format, ...);
+__printf(2, 3) void kt_ctf_print(struct ctf_output *out, const char *format,
+				 ...);
 
 /* The size of the character at @text, or 0 if it is not in the set or is NUL. */
 typedef size_t ctf_charset(const char *text);
 
-size_t ctf_identifier_char(const char *text);
-size_t ctf_utf8_char(const char *text);
+size_t kt_ctf_identifier_char(const char *text);
+size_t kt_ctf_utf8_char(const char *text);
 
-bool ctf_is_within(const char *text, ctf_charset *charset);
+/* Puts an underscore in place of each byte that a C identifier cannot hold. */
+void kt_ctf_make_identifier(char *text);
+
+bool kt_ctf_is_within(const char *text, ctf_charset *charset);
 
 /* Each byte that starts no character of @charset goes to @escape. */
-void ctf_put_escaped(struct ctf_output *out, const char *text,
-		     ctf_charset *charset,
-		     void (*escape)(struct ctf_output *out, u8 byte));
+void kt_ctf_put_escaped(struct ctf_output *out, const char *text,
+			ctf_charset *charset,
+			void (*escape)(struct ctf_output *out, u8 byte));
 
 /* The escape for a byte that the language has no way to give a reader: _xHH. */
-void ctf_spell_byte(struct ctf_output *out, u8 byte);
+void kt_ctf_spell_byte(struct ctf_output *out, u8 byte);
 
 /* Do @a and @b read the same once the bytes outside @charset are so spelt? */
-bool ctf_spelt_alike(const char *a, const char *b, ctf_charset *charset);
+bool kt_ctf_spelt_alike(const char *a, const char *b, ctf_charset *charset);
 
 /* As an identifier, is @a spelt as an underscore and then @b? */
-bool ctf_spelt_with_underscore(const char *a, const char *b);
+bool kt_ctf_spelt_with_underscore(const char *a, const char *b);
 
 #endif

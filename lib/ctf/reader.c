@@ -45,8 +45,8 @@ static unsigned int read_leb128(struct ctf_reader *reader, u64 *value)
 	return min(bits, 64U);
 }
 
-bool ctf_read_number(struct ctf_reader *reader, const struct ctf_type *type,
-		     s64 *value)
+bool kt_ctf_read_number(struct ctf_reader *reader, const struct ctf_type *type,
+			s64 *value)
 {
 	unsigned int bits;
 	u64 raw;
@@ -68,7 +68,7 @@ bool ctf_read_number(struct ctf_reader *reader, const struct ctf_type *type,
 	return true;
 }
 
-const char *ctf_read_string(struct ctf_reader *reader)
+const char *kt_ctf_read_string(struct ctf_reader *reader)
 {
 	const char *text =
 		(const char *)reader->data + reader->offset / BITS_PER_BYTE;

@@ -3,7 +3,7 @@
 #ifndef KTRAIL_LIB_CTF_READER_H
 #define KTRAIL_LIB_CTF_READER_H
 
-#include "lib/ctf/types.h"
+#include "lib/port.h"
 
 /*
  * A cursor over a buffer, whose start alignment is counted from. A read that
@@ -43,10 +43,10 @@ static inline bool ctf_skip_padding(struct ctf_reader *reader, u64 align)
  * A number of any kind, at the cursor: the caller skips padding. A sign is
  * extended, a boolean gives 0 or 1, and a float its raw bits.
  */
-bool ctf_read_number(struct ctf_reader *reader, const struct ctf_type *type,
-		     s64 *value);
+bool kt_ctf_read_number(struct ctf_reader *reader, const struct ctf_type *type,
+			s64 *value);
 
 /* Starts on a byte. Returns NULL if the string has no end. */
-const char *ctf_read_string(struct ctf_reader *reader);
+const char *kt_ctf_read_string(struct ctf_reader *reader);
 
 #endif

@@ -16,34 +16,34 @@ static const char *const log_levels[] = {
 
 static void put_uuid_entry(struct ctf_output *out, const u8 *uuid)
 {
-	ctf_put(out, "\tuuid = ");
-	ctf_put_uuid(out, uuid);
-	ctf_put(out, ";\n");
+	kt_ctf_put(out, "\tuuid = ");
+	kt_ctf_put_uuid(out, uuid);
+	kt_ctf_put(out, ";\n");
 }
 
 static void put_text_entry(struct ctf_output *out, const char *name,
 			   const char *text)
 {
-	ctf_print(out, "\t%s = ", name);
-	tsdl_put_quoted(out, text);
-	ctf_put(out, ";\n");
+	kt_ctf_print(out, "\t%s = ", name);
+	kt_tsdl_put_quoted(out, text);
+	kt_ctf_put(out, ";\n");
 }
 
 static void put_env(struct ctf_output *out, const struct ctf_trace *trace)
 {
 	size_t i;
 
-	ctf_put(out, "\nenv {\n");
+	kt_ctf_put(out, "\nenv {\n");
 	for (i = 0; i < trace->nr_env; i++) {
 		const struct ctf_env_entry *entry = &trace->env[i];
 
 		if (entry->text)
 			put_text_entry(out, entry->name, entry->text);
 		else
-			ctf_print(out, "\t%s = %lld;\n", entry->name,
-				  entry->number);
+			kt_ctf_print(out, "\t%s = %lld;\n", entry->name,
+				     entry->number);
 	}
-	ctf_put(out, "};\n");
+	kt_ctf_put(out, "};\n");
 }
 
 /* Cycles alone where they can say it. babeltrace2 takes no sign on them. */
@@ -51,28 +51,28 @@ static void put_clock_offset(struct ctf_output *out,
 			     const struct ctf_clock *clock)
 {
 	u64 cycles;
-	s64 seconds = ctf_split_offset(clock, &cycles);
+	s64 seconds = kt_ctf_split_offset(clock, &cycles);
 
 	if (seconds >= 0 &&
 	    (u64)seconds < div64_u64(~0ULL >> 1, clock->frequency))
 		cycles += seconds * clock->frequency;
 	else
-		ctf_print(out, "\toffset_s = %lld;\n", seconds);
-	ctf_print(out, "\toffset = %llu;\n", cycles);
+		kt_ctf_print(out, "\toffset_s = %lld;\n", seconds);
+	kt_ctf_print(out, "\toffset = %llu;\n", cycles);
 }
 
 static void put_clock(struct ctf_output *out, const struct ctf_clock *clock)
 {
-	ctf_put(out, "\nclock {\n");
+	kt_ctf_put(out, "\nclock {\n");
 	put_text_entry(out, "name", clock->name);
 	if (clock->uuid)
 		put_uuid_entry(out, clock->uuid);
 	if (clock->description)
 		put_text_entry(out, "description", clock->description);
-	ctf_print(out, "\tfreq = %llu;\n", clock->frequency);
+	kt_ctf_print(out, "\tfreq = %llu;\n", clock->frequency);
 	put_clock_offset(out, clock);
 	/* With "absolute", which lttng-ust lacks, babeltrace 1 keeps the two apart. */
-	ctf_put(out, "};\n\n");
+	kt_ctf_put(out, "};\n\n");
 }
 
 static void put_time_alias(struct ctf_output *out,
@@ -80,12 +80,12 @@ static void put_time_alias(struct ctf_output *out,
 {
 	const struct ctf_type type = CTF_UINT(bits);
 
-	ctf_print(
+	kt_ctf_print(
 		out,
 		"typealias integer { size = %u; align = %u; base = 10; map = clock.",
-		bits, ctf_align(&type));
-	ctf_put(out, clock->name);
-	ctf_print(out, ".value; } := time%u;\n", bits);
+		bits, kt_ctf_align(&type));
+	kt_ctf_put(out, clock->name);
+	kt_ctf_print(out, ".value; } := time%u;\n", bits);
 }
 
 static void put_event_header(struct ctf_output *out,
@@ -93,68 +93,69 @@ static void put_event_header(struct ctf_output *out,
 {
 	const struct ctf_type id = CTF_UINT(shape->id_bits);
 
-	ctf_print(out, "\nstruct %s {\n\tenum : ", shape->name);
-	tsdl_put_integer(out, &id);
-	ctf_print(out, " { compact = 0 ... %u, extended = %u } id;\n",
-		  shape->escape - 1, shape->escape);
-	ctf_put(out, "\tvariant <id> {\n");
-	ctf_print(out, "\t\tstruct { time%u timestamp; } compact;\n",
-		  shape->time_bits);
-	ctf_put(out, "\t\tstruct { u32 id; time64 timestamp; } extended;\n"
-		     "\t} v;\n"
-		     "} align(8);\n");
+	kt_ctf_print(out, "\nstruct %s {\n\tenum : ", shape->name);
+	kt_tsdl_put_integer(out, &id);
+	kt_ctf_print(out, " { compact = 0 ... %u, extended = %u } id;\n",
+		     shape->escape - 1, shape->escape);
+	kt_ctf_put(out, "\tvariant <id> {\n");
+	kt_ctf_print(out, "\t\tstruct { time%u timestamp; } compact;\n",
+		     shape->time_bits);
+	kt_ctf_put(out, "\t\tstruct { u32 id; time64 timestamp; } extended;\n"
+			"\t} v;\n"
+			"} align(8);\n");
 }
 
 static void put_trace(struct ctf_output *out, const struct ctf_trace *trace)
 {
 	size_t i;
 
-	ctf_put(out, "/* CTF 1.8 */\n\n");
-	tsdl_put_aliases(out);
+	kt_ctf_put(out, "/* CTF 1.8 */\n\n");
+	kt_tsdl_put_aliases(out);
 
-	ctf_put(out, "\ntrace {\n\tmajor = 1;\n\tminor = 8;\n");
+	kt_ctf_put(out, "\ntrace {\n\tmajor = 1;\n\tminor = 8;\n");
 	put_uuid_entry(out, trace->uuid);
-	ctf_print(out, "\tbyte_order = %s;\n", PORT_BIG_ENDIAN ? "be" : "le");
-	ctf_put(out, "\tpacket.header := struct {\n"
-		     "\t\tu32 magic;\n"
-		     "\t\tu8 uuid[16];\n"
-		     "\t\tu32 stream_id;\n"
-		     "\t\tu64 stream_instance_id;\n"
-		     "\t};\n"
-		     "};\n");
+	kt_ctf_print(out, "\tbyte_order = %s;\n",
+		     PORT_BIG_ENDIAN ? "be" : "le");
+	kt_ctf_put(out, "\tpacket.header := struct {\n"
+			"\t\tu32 magic;\n"
+			"\t\tu8 uuid[16];\n"
+			"\t\tu32 stream_id;\n"
+			"\t\tu64 stream_instance_id;\n"
+			"\t};\n"
+			"};\n");
 
 	put_env(out, trace);
 	put_clock(out, &trace->clock);
-	for (i = 0; i < ARRAY_SIZE(ctf_header_shapes); i++)
+	for (i = 0; i < ARRAY_SIZE(kt_ctf_header_shapes); i++)
 		put_time_alias(out, &trace->clock,
-			       ctf_header_shapes[i].time_bits);
+			       kt_ctf_header_shapes[i].time_bits);
 	put_time_alias(out, &trace->clock, 64);
 
-	ctf_put(out, "\nstruct packet_context {\n"
-		     "\ttime64 timestamp_begin;\n"
-		     "\ttime64 timestamp_end;\n"
-		     "\tu64 content_size;\n"
-		     "\tu64 packet_size;\n"
-		     "\tu64 packet_seq_num;\n"
-		     "\tu64 events_discarded;\n"
-		     "\tu32 cpu_id;\n"
-		     "};\n");
-	for (i = 0; i < ARRAY_SIZE(ctf_header_shapes); i++)
-		put_event_header(out, &ctf_header_shapes[i]);
+	kt_ctf_put(out, "\nstruct packet_context {\n"
+			"\ttime64 timestamp_begin;\n"
+			"\ttime64 timestamp_end;\n"
+			"\tu64 content_size;\n"
+			"\tu64 packet_size;\n"
+			"\tu64 packet_seq_num;\n"
+			"\tu64 events_discarded;\n"
+			"\tu32 cpu_id;\n"
+			"};\n");
+	for (i = 0; i < ARRAY_SIZE(kt_ctf_header_shapes); i++)
+		put_event_header(out, &kt_ctf_header_shapes[i]);
 }
 
 static void put_stream(struct ctf_output *out, const struct ctf_stream *stream)
 {
-	ctf_print(out, "\nstream {\n\tid = %u;\n", stream->id);
-	ctf_print(out, "\tevent.header := struct %s;\n",
-		  ctf_header_shapes[stream->form].name);
-	ctf_put(out, "\tpacket.context := struct packet_context;\n");
+	kt_ctf_print(out, "\nstream {\n\tid = %u;\n", stream->id);
+	kt_ctf_print(out, "\tevent.header := struct %s;\n",
+		     kt_ctf_header_shapes[stream->form].name);
+	kt_ctf_put(out, "\tpacket.context := struct packet_context;\n");
 	if (stream->context) {
-		ctf_put(out, "\tevent.context := ");
-		tsdl_put_scope(out, stream->context);
-		ctf_put(out, "\n");
+		kt_ctf_put(out, "\tevent.context := ");
+		kt_tsdl_put_scope(out, stream->context);
+		kt_ctf_put(out, "\n");
 	}
-	ctf_put(out, "};\n\n");
+	kt_ctf_put(out, "};\n\n");
 }
 
 /* Two of the attributes that readers know have a keyword in TSDL. */
@@ -167,13 +168,13 @@ static void put_known_attribute(struct ctf_output *out,
 		return;
 
 	if (!strcmp(attribute->name, "emf-uri")) {
-		ctf_put(out, " model.emf.uri = ");
-		tsdl_put_quoted(out, attribute->text);
-		ctf_put(out, ";");
+		kt_ctf_put(out, " model.emf.uri = ");
+		kt_tsdl_put_quoted(out, attribute->text);
+		kt_ctf_put(out, ";");
 	} else if (!strcmp(attribute->name, "log-level")) {
 		for (level = 0; level < ARRAY_SIZE(log_levels); level++) {
 			if (!strcmp(attribute->text, log_levels[level]))
-				ctf_print(out, " loglevel = %zu;", level);
+				kt_ctf_print(out, " loglevel = %zu;", level);
 		}
 	}
 }
@@ -183,17 +184,17 @@ static void put_event(struct ctf_output *out, u32 stream_id, u32 id,
 {
 	u32 i;
 
-	ctf_put(out, "event { name = ");
-	tsdl_put_quoted(out, name);
-	ctf_print(out, "; id = %u; stream_id = %u;", id, stream_id);
+	kt_ctf_put(out, "event { name = ");
+	kt_tsdl_put_quoted(out, name);
+	kt_ctf_print(out, "; id = %u; stream_id = %u;", id, stream_id);
 	for (i = 0; i < payload->nr_attributes; i++)
 		put_known_attribute(out, &payload->attributes[i]);
-	ctf_put(out, " fields := ");
-	tsdl_put_scope(out, payload);
-	ctf_put(out, " };\n");
+	kt_ctf_put(out, " fields := ");
+	kt_tsdl_put_scope(out, payload);
+	kt_ctf_put(out, " };\n");
 }
 
-const struct ctf_language ctf_tsdl = {
+const struct ctf_language kt_ctf_tsdl = {
 	.major = 1,
 	.minor = 8,
 	.trace = put_trace,

@@ -20,14 +20,15 @@ static size_t string_char(const char *text)
 /* Octal ends after three digits; hexadecimal would run on. */
 static void escape_in_string(struct ctf_output *out, u8 byte)
 {
-	ctf_print(out, byte == '"' || byte == '\\' ? "\\%c" : "\\%03o", byte);
+	kt_ctf_print(out, byte == '"' || byte == '\\' ? "\\%c" : "\\%03o",
+		     byte);
 }
 
-void tsdl_put_quoted(struct ctf_output *out, const char *text)
+void kt_tsdl_put_quoted(struct ctf_output *out, const char *text)
 {
-	ctf_put(out, "\"");
-	ctf_put_escaped(out, text, string_char, escape_in_string);
-	ctf_put(out, "\"");
+	kt_ctf_put(out, "\"");
+	kt_ctf_put_escaped(out, text, string_char, escape_in_string);
+	kt_ctf_put(out, "\"");
 }
 
 /*
@@ -38,49 +39,50 @@ static void put_name(struct ctf_output *out, const char *name)
 {
 	if (strcmp(name, "Bool") && strcmp(name, "Complex") &&
 	    strcmp(name, "Imaginary"))
-		ctf_put(out, "_");
-	ctf_put_escaped(out, name, ctf_identifier_char, ctf_spell_byte);
+		kt_ctf_put(out, "_");
+	kt_ctf_put_escaped(out, name, kt_ctf_identifier_char,
+			   kt_ctf_spell_byte);
 }
 
 static void put_order(struct ctf_output *out, const struct ctf_type *type)
 {
 	if (ctf_is_big_endian(type) != PORT_BIG_ENDIAN)
-		ctf_print(out, " byte_order = %s;",
-			  PORT_BIG_ENDIAN ? "le" : "be");
+		kt_ctf_print(out, " byte_order = %s;",
+			     PORT_BIG_ENDIAN ? "le" : "be");
 }
 
 static void put_integer_in_full(struct ctf_output *out,
 				const struct ctf_type *type)
 {
-	ctf_print(out, "integer { size = %u; align = %u;", type->bits,
-		  ctf_align(type));
+	kt_ctf_print(out, "integer { size = %u; align = %u;", type->bits,
+		     kt_ctf_align(type));
 	if (type->is_signed)
-		ctf_put(out, " signed = true;");
+		kt_ctf_put(out, " signed = true;");
 	/* ctf2ctf warns about each integer without it. */
-	ctf_print(out, " base = %u;", ctf_base(type));
+	kt_ctf_print(out, " base = %u;", ctf_base(type));
 	if (type->is_text)
-		ctf_put(out, " encoding = UTF8;");
+		kt_ctf_put(out, " encoding = UTF8;");
 	put_order(out, type);
-	ctf_put(out, " }");
+	kt_ctf_put(out, " }");
 }
 
-void tsdl_put_aliases(struct ctf_output *out)
+void kt_tsdl_put_aliases(struct ctf_output *out)
 {
 	const struct ctf_alias *alias;
 
-	for (alias = ctf_aliases; alias->name; alias++) {
-		ctf_put(out, "typealias ");
+	for (alias = kt_ctf_aliases; alias->name; alias++) {
+		kt_ctf_put(out, "typealias ");
 		put_integer_in_full(out, &alias->type);
-		ctf_print(out, " := %s;\n", alias->name);
+		kt_ctf_print(out, " := %s;\n", alias->name);
 	}
 }
 
-void tsdl_put_integer(struct ctf_output *out, const struct ctf_type *type)
+void kt_tsdl_put_integer(struct ctf_output *out, const struct ctf_type *type)
 {
-	const char *alias = ctf_find_alias(type);
+	const char *alias = kt_ctf_find_alias(type);
 
 	if (alias)
-		ctf_put(out, alias);
+		kt_ctf_put(out, alias);
 	else
 		put_integer_in_full(out, type);
 }
@@ -93,28 +95,29 @@ static void put_bits(struct ctf_output *out, const struct ctf_type *type,
 		CTF_UINT(type->bits, .order = type->order, .align = type->align,
 			 .base = base);
 
-	tsdl_put_integer(out, &integer);
+	kt_tsdl_put_integer(out, &integer);
 }
 
 static void put_float(struct ctf_output *out, const struct ctf_type *type)
 {
 	unsigned int exponent_bits = type->bits == 32 ? 8 : 11;
 
-	ctf_print(out,
-		  "floating_point { exp_dig = %u; mant_dig = %u; align = %u;",
-		  exponent_bits, type->bits - exponent_bits, ctf_align(type));
+	kt_ctf_print(
+		out,
+		"floating_point { exp_dig = %u; mant_dig = %u; align = %u;",
+		exponent_bits, type->bits - exponent_bits, kt_ctf_align(type));
 	put_order(out, type);
-	ctf_put(out, " }");
+	kt_ctf_put(out, " }");
 }
 
 static void put_range(struct ctf_output *out, const struct ctf_type *type,
 		      s64 first, s64 last)
 {
-	ctf_put(out, " = ");
-	ctf_put_value(out, type, first);
+	kt_ctf_put(out, " = ");
+	kt_ctf_put_value(out, type, first);
 	if (last != first) {
-		ctf_put(out, " ... ");
-		ctf_put_value(out, type, last);
+		kt_ctf_put(out, " ... ");
+		kt_ctf_put_value(out, type, last);
 	}
 }
 
@@ -126,11 +129,11 @@ static void put_mappings(struct ctf_output *out, const struct ctf_type *type)
 	for (i = 0; i < type->count; i++) {
 		const struct ctf_mapping *mapping = &type->mappings[i];
 
-		ctf_put(out, i ? ", " : " { ");
-		tsdl_put_quoted(out, mapping->label);
+		kt_ctf_put(out, i ? ", " : " { ");
+		kt_tsdl_put_quoted(out, mapping->label);
 		put_range(out, type, mapping->first, mapping->last);
 	}
-	ctf_put(out, " }");
+	kt_ctf_put(out, " }");
 }
 
 /*
@@ -175,7 +178,7 @@ static void put_unlabelled(struct ctf_output *out, const struct ctf_type *type)
 			next = labelled_end;
 			continue;
 		}
-		ctf_put(out, ", \"" UNLABELLED "\"");
+		kt_ctf_put(out, ", \"" UNLABELLED "\"");
 		put_range(out, type, next, gap_end - 1);
 		next = gap_end;
 	}
@@ -188,24 +191,24 @@ static void put_enum(struct ctf_output *out, const struct ctf_type *type)
 
 	/* As in a list of error codes, most values would then have no label. */
 	if (count_declarable(type) <= type->count / 2) {
-		tsdl_put_integer(out, type);
+		kt_tsdl_put_integer(out, type);
 		return;
 	}
 
-	ctf_put(out, "enum : ");
-	tsdl_put_integer(out, type);
+	kt_ctf_put(out, "enum : ");
+	kt_tsdl_put_integer(out, type);
 	for (i = 0; i < type->count; i++) {
 		const struct ctf_mapping *mapping = &type->mappings[i];
 
 		if (!is_declarable(mapping))
 			continue;
-		ctf_put(out, separator);
-		tsdl_put_quoted(out, mapping->label);
+		kt_ctf_put(out, separator);
+		kt_tsdl_put_quoted(out, mapping->label);
 		put_range(out, type, mapping->first, mapping->last);
 		separator = ", ";
 	}
 	put_unlabelled(out, type);
-	ctf_put(out, " }");
+	kt_ctf_put(out, " }");
 }
 
 /* Readers match a tag's labels with the options' names as they are written. */
@@ -213,25 +216,25 @@ static void put_tag(struct ctf_output *out, const struct ctf_type *type)
 {
 	u32 i;
 
-	ctf_put(out, "enum : ");
-	tsdl_put_integer(out, type);
+	kt_ctf_put(out, "enum : ");
+	kt_tsdl_put_integer(out, type);
 	for (i = 0; i < type->count; i++) {
 		const struct ctf_mapping *mapping = &type->mappings[i];
 
-		ctf_put(out, i ? ", \"" : " { \"");
+		kt_ctf_put(out, i ? ", \"" : " { \"");
 		put_name(out, mapping->label);
-		ctf_put(out, "\"");
+		kt_ctf_put(out, "\"");
 		put_range(out, type, mapping->first, mapping->last);
 	}
-	ctf_put(out, " }");
+	kt_ctf_put(out, " }");
 }
 
 static void put_bool(struct ctf_output *out, const struct ctf_type *type)
 {
-	ctf_put(out, "enum : ");
+	kt_ctf_put(out, "enum : ");
 	put_bits(out, type, 10);
-	ctf_print(out, " { \"false\" = 0, \"true\" = 1 ... %llu }",
-		  ctf_last_labelled(type));
+	kt_ctf_print(out, " { \"false\" = 0, \"true\" = 1 ... %llu }",
+		     ctf_last_labelled(type));
 }
 
 /* A byte's last bit is the length of a sequence that holds the next byte. */
@@ -244,15 +247,15 @@ static void put_varint(struct ctf_output *out, const struct ctf_type *type)
 	unsigned int i;
 
 	for (i = 0; i < CTF_VARINT_MAX; i++) {
-		ctf_put(out, "struct { ");
-		tsdl_put_integer(out, &digit);
-		ctf_put(out, type->is_signed ? " sleb128; " : " uleb128; ");
-		tsdl_put_integer(out, &more);
-		ctf_put(out, " more; ");
+		kt_ctf_put(out, "struct { ");
+		kt_tsdl_put_integer(out, &digit);
+		kt_ctf_put(out, type->is_signed ? " sleb128; " : " uleb128; ");
+		kt_tsdl_put_integer(out, &more);
+		kt_ctf_put(out, " more; ");
 	}
 	for (i = 1; i < CTF_VARINT_MAX; i++)
-		ctf_put(out, "} next[more]; ");
-	ctf_put(out, "}");
+		kt_ctf_put(out, "} next[more]; ");
+	kt_ctf_put(out, "}");
 }
 
 static void put_attributes(struct ctf_output *out, const struct ctf_type *type)
@@ -262,16 +265,16 @@ static void put_attributes(struct ctf_output *out, const struct ctf_type *type)
 	for (i = 0; i < type->nr_attributes; i++) {
 		const struct ctf_attribute *attribute = &type->attributes[i];
 
-		ctf_put(out, " /* attribute ");
-		tsdl_put_quoted(out, attribute->space);
-		ctf_put(out, " ");
-		tsdl_put_quoted(out, attribute->name);
-		ctf_put(out, " = ");
+		kt_ctf_put(out, " /* attribute ");
+		kt_tsdl_put_quoted(out, attribute->space);
+		kt_ctf_put(out, " ");
+		kt_tsdl_put_quoted(out, attribute->name);
+		kt_ctf_put(out, " = ");
 		if (attribute->text)
-			tsdl_put_quoted(out, attribute->text);
+			kt_tsdl_put_quoted(out, attribute->text);
 		else
-			ctf_print(out, "%lld", attribute->number);
-		ctf_put(out, " */");
+			kt_ctf_print(out, "%lld", attribute->number);
+		kt_ctf_put(out, " */");
 	}
 }
 
@@ -282,28 +285,28 @@ static void put_comments(struct ctf_output *out, const struct ctf_type *type)
 	put_attributes(out, type);
 
 	if (type->kind == CTF_BLOB && type->media_type) {
-		ctf_put(out, " /* media-type ");
-		tsdl_put_quoted(out, type->media_type);
-		ctf_put(out, " */");
+		kt_ctf_put(out, " /* media-type ");
+		kt_tsdl_put_quoted(out, type->media_type);
+		kt_ctf_put(out, " */");
 	}
 	if ((type->kind == CTF_ENUM && count_declarable(type) < type->count) ||
 	    ((type->kind == CTF_BIT_ARRAY || type->kind == CTF_VARINT) &&
 	     type->count)) {
-		ctf_put(out, type->kind == CTF_BIT_ARRAY ? " /* flags" :
-							   " /* mappings");
+		kt_ctf_put(out, type->kind == CTF_BIT_ARRAY ? " /* flags" :
+							      " /* mappings");
 		put_mappings(out, type);
-		ctf_put(out, " */");
+		kt_ctf_put(out, " */");
 	}
 }
 
 static void put_dimension(struct ctf_output *out, const struct ctf_type *type)
 {
-	ctf_put(out, "[");
+	kt_ctf_put(out, "[");
 	if (ctf_has_fixed_length(type))
-		ctf_print(out, "%u", type->count);
+		kt_ctf_print(out, "%u", type->count);
 	else
 		put_name(out, type->selector);
-	ctf_put(out, "]");
+	kt_ctf_put(out, "]");
 }
 
 /* All of a declaration that follows the name. */
@@ -315,7 +318,7 @@ static void put_ending(struct ctf_output *out, const struct ctf_type *type)
 		put_dimension(out, inner);
 	if (inner->kind == CTF_BLOB)
 		put_dimension(out, inner);
-	ctf_put(out, ";");
+	kt_ctf_put(out, ";");
 	put_comments(out, type);
 }
 
@@ -324,20 +327,20 @@ static void put_fields(struct ctf_output *out, const struct ctf_type *parent);
 static void put_struct(struct ctf_output *out, const struct ctf_type *type,
 		       bool pad_to_byte)
 {
-	ctf_put(out, "struct {");
+	kt_ctf_put(out, "struct {");
 	put_fields(out, type);
 	if (pad_to_byte)
-		ctf_put(out, " struct { } align(8) _" CTF_PADDING_NAME ";");
-	ctf_put(out, " }");
+		kt_ctf_put(out, " struct { } align(8) _" CTF_PADDING_NAME ";");
+	kt_ctf_put(out, " }");
 	if (type->align)
-		ctf_print(out, " align(%u)", type->align);
+		kt_ctf_print(out, " align(%u)", type->align);
 }
 
 static void open_variant(struct ctf_output *out, const struct ctf_type *type)
 {
-	ctf_put(out, "variant <");
+	kt_ctf_put(out, "variant <");
 	put_name(out, type->selector);
-	ctf_put(out, "> {");
+	kt_ctf_put(out, "> {");
 }
 
 /* All of a declaration that precedes the name. */
@@ -347,7 +350,7 @@ static void put_type(struct ctf_output *out, const struct ctf_type *type,
 	type = ctf_innermost(type);
 	switch (type->kind) {
 	case CTF_INTEGER:
-		tsdl_put_integer(out, type);
+		kt_tsdl_put_integer(out, type);
 		break;
 	case CTF_FLOAT:
 		put_float(out, type);
@@ -359,7 +362,7 @@ static void put_type(struct ctf_output *out, const struct ctf_type *type,
 			put_enum(out, type);
 		break;
 	case CTF_STRING:
-		ctf_put(out, "string");
+		kt_ctf_put(out, "string");
 		break;
 	case CTF_STRUCT:
 		put_struct(out, type, false);
@@ -367,7 +370,7 @@ static void put_type(struct ctf_output *out, const struct ctf_type *type,
 	case CTF_VARIANT:
 		open_variant(out, type);
 		put_fields(out, type);
-		ctf_put(out, " }");
+		kt_ctf_put(out, " }");
 		break;
 	case CTF_BOOL:
 		put_bool(out, type);
@@ -379,15 +382,15 @@ static void put_type(struct ctf_output *out, const struct ctf_type *type,
 		put_varint(out, type);
 		break;
 	case CTF_BLOB:
-		ctf_put(out, "x8");
+		kt_ctf_put(out, "x8");
 		break;
 	case CTF_OPTIONAL:
 		open_variant(out, type);
-		ctf_put(out, " struct { } false; ");
+		kt_ctf_put(out, " struct { } false; ");
 		put_type(out, type->element, false);
-		ctf_put(out, " true");
+		kt_ctf_put(out, " true");
 		put_ending(out, type->element);
-		ctf_put(out, " }");
+		kt_ctf_put(out, " }");
 		break;
 	}
 }
@@ -399,19 +402,19 @@ static void put_fields(struct ctf_output *out, const struct ctf_type *parent)
 	for (i = 0; i < parent->count; i++) {
 		const struct ctf_field *field = &parent->fields[i];
 
-		ctf_put(out, " ");
+		kt_ctf_put(out, " ");
 		put_type(out, &field->type,
 			 field->type.kind == CTF_ENUM &&
-				 ctf_is_selector(parent, field));
-		ctf_put(out, " ");
+				 kt_ctf_is_selector(parent, field));
+		kt_ctf_put(out, " ");
 		put_name(out, field->name);
 		put_ending(out, &field->type);
 	}
 }
 
-void tsdl_put_scope(struct ctf_output *out, const struct ctf_type *type)
+void kt_tsdl_put_scope(struct ctf_output *out, const struct ctf_type *type)
 {
-	put_struct(out, type, ctf_may_end_inside_byte(type));
-	ctf_put(out, ";");
+	put_struct(out, type, kt_ctf_may_end_inside_byte(type));
+	kt_ctf_put(out, ";");
 	put_attributes(out, type);
 }

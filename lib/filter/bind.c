@@ -64,9 +64,9 @@ static int check_types(const struct filter *filter, struct filter_fault *fault)
 	return 0;
 }
 
-int filter_bind(const struct bytecode *bytecode,
-		const struct filter_scope *scope, struct filter **bound,
-		struct filter_fault *fault)
+int kt_filter_bind(const struct bytecode *bytecode,
+		   const struct filter_scope *scope, struct filter **bound,
+		   struct filter_fault *fault)
 {
 	struct filter *filter;
 	int err = 0;
@@ -85,37 +85,37 @@ int filter_bind(const struct bytecode *bytecode,
 		const struct reference *reference = &bytecode->references[i];
 
 		fault->name = reference->name;
-		err = operand_bind(&filter->operands[reference->path],
-				   reference, scope, &fault->reason);
+		err = kt_operand_bind(&filter->operands[reference->path],
+				      reference, scope, &fault->reason);
 	}
 	fault->is_unknown = err == -ENOENT;
 	if (!err)
 		err = check_types(filter, fault);
 	if (err)
-		filter_free(filter);
+		kt_filter_free(filter);
 	else
 		*bound = filter;
 	return err;
 }
 
-const char *bytecode_name(const struct bytecode *bytecode, u32 index)
+const char *kt_bytecode_name(const struct bytecode *bytecode, u32 index)
 {
 	return index < bytecode->reference_count ?
 		       bytecode->references[index].name :
 		       NULL;
 }
 
-bool filter_scope_has(const struct filter_scope *scope, const char *name)
+bool kt_filter_scope_has(const struct filter_scope *scope, const char *name)
 {
 	struct operand operand = {};
 	const char *reason;
-	int err = operand_bind_name(&operand, name, scope, &reason);
+	int err = kt_operand_bind_name(&operand, name, scope, &reason);
 
 	operand_release(&operand);
 	return err != -ENOENT;
 }
 
-bool filter_names_text(const struct filter *filter)
+bool kt_filter_names_text(const struct filter *filter)
 {
 	u32 i;
 
@@ -127,7 +127,7 @@ bool filter_names_text(const struct filter *filter)
 	return false;
 }
 
-void filter_free(struct filter *filter)
+void kt_filter_free(struct filter *filter)
 {
 	u32 i;
 

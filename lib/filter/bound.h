@@ -51,7 +51,7 @@ after_direct_numbers(const struct filter *filter, const void *payload,
 	return test;
 }
 
-/* True only if filter_accepts() is false. It calls nothing. */
+/* True only if kt_filter_accepts() is false. It calls nothing. */
 static __always_inline bool filter_rejects_at_once(const struct filter *filter,
 						   const void *payload,
 						   size_t size)

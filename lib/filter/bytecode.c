@@ -432,12 +432,12 @@ static struct bytecode *allocate(u32 size, u32 code_size)
 	if (bytecode->instructions && bytecode->references &&
 	    bytecode->subscripts && bytecode->texts)
 		return bytecode;
-	bytecode_free(bytecode);
+	kt_bytecode_free(bytecode);
 	return NULL;
 }
 
-int bytecode_load(const u8 *data, u32 size, u32 code_size, bool is_capture,
-		  struct bytecode **loaded, const char **reason)
+int kt_bytecode_load(const u8 *data, u32 size, u32 code_size, bool is_capture,
+		     struct bytecode **loaded, const char **reason)
 {
 	struct loader loader = {
 		.data = data,
@@ -469,15 +469,15 @@ int bytecode_load(const u8 *data, u32 size, u32 code_size, bool is_capture,
 	kvfree(loader.landings);
 
 	if (!err && !is_capture)
-		err = bytecode_fuse(loader.bytecode);
+		err = kt_bytecode_fuse(loader.bytecode);
 	if (err)
-		bytecode_free(loader.bytecode);
+		kt_bytecode_free(loader.bytecode);
 	else
 		*loaded = loader.bytecode;
 	return err;
 }
 
-void bytecode_free(struct bytecode *bytecode)
+void kt_bytecode_free(struct bytecode *bytecode)
 {
 	if (!bytecode)
 		return;

@@ -142,6 +142,6 @@ static inline bool is_text_literal(u8 opcode)
 }
 
 /* Makes the tests of a filter's instructions. Returns 0 or -ENOMEM. */
-int bytecode_fuse(struct bytecode *bytecode);
+int kt_bytecode_fuse(struct bytecode *bytecode);
 
 #endif

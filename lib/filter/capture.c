@@ -29,7 +29,7 @@ struct captures {
 
 static void put(struct ctf_writer *writer, u64 value, unsigned int bits)
 {
-	ctf_write_bits(writer, value, bits, true);
+	kt_ctf_write_bits(writer, value, bits, true);
 }
 
 static void put_number(struct ctf_writer *writer, s64 number, bool is_signed)
@@ -75,7 +75,7 @@ static bool put_text(struct ctf_writer *writer, struct span text)
 		return false;
 	length = strnlen(text.bytes, text.size);
 	put_length(writer, length, PACK_SHORT_TEXT, 32, PACK_TEXT);
-	ctf_write_bytes(writer, text.bytes, length);
+	kt_ctf_write_bytes(writer, text.bytes, length);
 	return true;
 }
 
@@ -85,15 +85,16 @@ static bool put_scalar(struct ctf_writer *writer, struct ctf_reader *reader,
 {
 	s64 number;
 
-	if (!ctf_skip_padding(reader, ctf_align(type)))
+	if (!ctf_skip_padding(reader, kt_ctf_align(type)))
 		return false;
 	if (type->kind == CTF_STRING)
-		return put_text(writer, (struct span){ ctf_read_string(reader),
-						       U16_MAX + 1 });
-	if (!is_integer(type) || !ctf_read_number(reader, type, &number))
+		return put_text(writer,
+				(struct span){ kt_ctf_read_string(reader),
+					       U16_MAX + 1 });
+	if (!is_integer(type) || !kt_ctf_read_number(reader, type, &number))
 		return false;
 	if (type->kind == CTF_ENUM)
-		ctf_write_bytes(writer, PACK_ENUM, strlen(PACK_ENUM));
+		kt_ctf_write_bytes(writer, PACK_ENUM, strlen(PACK_ENUM));
 	put_number(writer, number, type->is_signed);
 	return true;
 }
@@ -127,16 +128,17 @@ static bool put_capture(struct ctf_writer *writer,
 		put_number(writer, operand->context->number(hit->site), true);
 		return true;
 	}
-	if (!operand_find(operand, capture->subscripts, hit, &reader, &length))
+	if (!kt_operand_find(operand, capture->subscripts, hit, &reader,
+			     &length))
 		return false;
 	if (is_list(operand->type))
-		return put_list(writer, &reader, list_element(operand->type),
+		return put_list(writer, &reader, kt_list_element(operand->type),
 				length);
 	return put_scalar(writer, &reader, operand->type);
 }
 
-size_t captures_write(const struct captures *captures, const void *payload,
-		      size_t size, const void *site, void *to, size_t room)
+size_t kt_captures_write(const struct captures *captures, const void *payload,
+			 size_t size, const void *site, void *to, size_t room)
 {
 	const struct hit hit = { payload, size, site };
 	struct ctf_writer writer;
@@ -163,8 +165,8 @@ size_t captures_write(const struct captures *captures, const void *payload,
 	return used;
 }
 
-int captures_bind(struct bytecode *const *list, size_t count,
-		  const struct filter_scope *scope, struct captures **bound)
+int kt_captures_bind(struct bytecode *const *list, size_t count,
+		     const struct filter_scope *scope, struct captures **bound)
 {
 	struct captures *captures;
 	const char *reason;
@@ -178,11 +180,11 @@ int captures_bind(struct bytecode *const *list, size_t count,
 	for (i = 0; i < count; i++) {
 		const struct reference *reference = list[i]->references;
 		struct capture *capture = &captures->list[i];
-		int err = operand_bind(&capture->operand, reference, scope,
-				       &reason);
+		int err = kt_operand_bind(&capture->operand, reference, scope,
+					  &reason);
 
 		if (err == -ENOMEM) {
-			captures_free(captures);
+			kt_captures_free(captures);
 			return err;
 		}
 		if (err)
@@ -193,7 +195,7 @@ int captures_bind(struct bytecode *const *list, size_t count,
 	return 0;
 }
 
-void captures_free(struct captures *captures)
+void kt_captures_free(struct captures *captures)
 {
 	size_t i;
 

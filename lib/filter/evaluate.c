@@ -67,11 +67,9 @@ static __always_inline enum answer compare_texts(const struct filter *filter,
 	if (!a.bytes || !b.bytes)
 		return ANSWER_NONE;
 	if (pair[0].opcode == OP_GLOB)
-		difference =
-			!star_glob_matches_within(a.bytes, b.bytes, b.size);
+		difference = !kt_glob_matches_within(a.bytes, b.bytes, b.size);
 	else if (pair[1].opcode == OP_GLOB)
-		difference =
-			!star_glob_matches_within(b.bytes, a.bytes, a.size);
+		difference = !kt_glob_matches_within(b.bytes, a.bytes, a.size);
 	else
 		difference = order(pair, a, b);
 	return holds(pair[2].opcode, difference, 0) ? ANSWER_YES : ANSWER_NO;
@@ -120,9 +118,9 @@ static noinline bool run_machine(const struct filter *filter,
 			*++top = at->number;
 			break;
 		case OP_FIELD:
-			if (!operand_number(operand_of(filter, at),
-					    at->reference->subscripts, hit,
-					    ++top))
+			if (!kt_operand_number(operand_of(filter, at),
+					       at->reference->subscripts, hit,
+					       ++top))
 				return false;
 			break;
 		case OP_NEGATE:
@@ -165,9 +163,10 @@ static noinline bool run_tests(const struct filter *filter, const void *payload,
 				return false;
 			test = test->next[answer];
 		} else if (test->kind == TEST_NUMBER) {
-			if (!operand_number(&filter->operands[test->path],
-					    test->start->reference->subscripts,
-					    &hit, &number))
+			if (!kt_operand_number(
+				    &filter->operands[test->path],
+				    test->start->reference->subscripts, &hit,
+				    &number))
 				return false;
 			test = after_number(test, number);
 		} else {
@@ -177,8 +176,8 @@ static noinline bool run_tests(const struct filter *filter, const void *payload,
 	return test->kind == TEST_ACCEPT;
 }
 
-bool filter_accepts(const struct filter *filter, const void *payload,
-		    size_t size, const void *site)
+bool kt_filter_accepts(const struct filter *filter, const void *payload,
+		       size_t size, const void *site)
 {
 	const struct test *test = after_direct_numbers(filter, payload, size);
 

@@ -9,7 +9,7 @@
 #ifndef KTRAIL_LIB_FILTER_FILTER_H
 #define KTRAIL_LIB_FILTER_FILTER_H
 
-#include "lib/ctf/types.h"
+#include "lib/port.h"
 
 /* Code and names together. */
 #define BYTECODE_MAX_SIZE 65536
@@ -22,7 +22,7 @@ struct captures;
 
 /*
  * One of the two readers is set. A text ends at a NUL or at @text_size.
- * @site is what filter_accepts() or captures_write() was given.
+ * @site is what kt_filter_accepts() or kt_captures_write() was given.
  */
 struct filter_context {
 	const char *name;
@@ -32,7 +32,7 @@ struct filter_context {
 };
 
 /*
- * What names refer to. @payload is a struct that ctf_is_valid() accepts; it and
+ * What names refer to. @payload is a struct that kt_ctf_is_valid() accepts; it and
  * the contexts outlive what is bound. @find_context gets no "$ctx." prefix.
  */
 struct filter_scope {
@@ -56,43 +56,43 @@ struct filter_fault {
  * Returns 0, -ENOMEM, or -EINVAL with a @reason. The result must outlive
  * whatever is bound to it.
  */
-int bytecode_load(const u8 *data, u32 size, u32 code_size, bool is_capture,
-		  struct bytecode **loaded, const char **reason);
-void bytecode_free(struct bytecode *bytecode);
+int kt_bytecode_load(const u8 *data, u32 size, u32 code_size, bool is_capture,
+		     struct bytecode **loaded, const char **reason);
+void kt_bytecode_free(struct bytecode *bytecode);
 
 /* The fields and contexts that it reads, in order. NULL after the last. */
-const char *bytecode_name(const struct bytecode *bytecode, u32 index);
+const char *kt_bytecode_name(const struct bytecode *bytecode, u32 index);
 
-/* Would filter_bind() know @name, which is one of those? */
-bool filter_scope_has(const struct filter_scope *scope, const char *name);
+/* Would kt_filter_bind() know @name, which is one of those? */
+bool kt_filter_scope_has(const struct filter_scope *scope, const char *name);
 
 /*
  * Returns 0 or -ENOMEM. Or fills @fault and returns -ENOENT for an unknown
  * name, and -EINVAL if the filter can never be true for another reason.
  */
-int filter_bind(const struct bytecode *bytecode,
-		const struct filter_scope *scope, struct filter **bound,
-		struct filter_fault *fault);
-void filter_free(struct filter *filter);
+int kt_filter_bind(const struct bytecode *bytecode,
+		   const struct filter_scope *scope, struct filter **bound,
+		   struct filter_fault *fault);
+void kt_filter_free(struct filter *filter);
 
 /* Does it read a field of the payload that is a text? Takes NULL. */
-bool filter_names_text(const struct filter *filter);
+bool kt_filter_names_text(const struct filter *filter);
 
 /* Any context. Never reads past @size. */
-bool filter_accepts(const struct filter *filter, const void *payload,
-		    size_t size, const void *site);
+bool kt_filter_accepts(const struct filter *filter, const void *payload,
+		       size_t size, const void *site);
 
 /* Returns 0 or -ENOMEM. A capture that cannot be bound gives nil. */
-int captures_bind(struct bytecode *const *list, size_t count,
-		  const struct filter_scope *scope, struct captures **bound);
-void captures_free(struct captures *captures);
+int kt_captures_bind(struct bytecode *const *list, size_t count,
+		     const struct filter_scope *scope, struct captures **bound);
+void kt_captures_free(struct captures *captures);
 
 /*
  * Any context. Writes a MessagePack array with one element for each capture,
  * and returns its size. A value that does not fit becomes nil. Returns 0 if
  * not even nils fit, or if there are no captures.
  */
-size_t captures_write(const struct captures *captures, const void *payload,
-		      size_t size, const void *site, void *to, size_t room);
+size_t kt_captures_write(const struct captures *captures, const void *payload,
+			 size_t size, const void *site, void *to, size_t room);
 
 #endif

@@ -7,8 +7,8 @@ static bool is_within(const struct ctf_mapping *range, u64 value)
 	return value - range->first <= (u64)range->last - range->first;
 }
 
-bool plan_follow(const struct step *plan, const u64 *subscripts,
-		 struct ctf_reader *reader, u64 *count)
+bool kt_plan_follow(const struct step *plan, const u64 *subscripts,
+		    struct ctf_reader *reader, u64 *count)
 {
 	const struct step *next = plan;
 	s64 slots[PLAN_SLOTS];
@@ -31,10 +31,10 @@ bool plan_follow(const struct step *plan, const u64 *subscripts,
 			is_there = ctf_skip_padding(reader, step->amount);
 			break;
 		case STEP_PASS_STRING:
-			is_there = ctf_read_string(reader);
+			is_there = kt_ctf_read_string(reader);
 			break;
 		case STEP_LOAD:
-			is_there = ctf_read_number(reader, step->type, slot);
+			is_there = kt_ctf_read_number(reader, step->type, slot);
 			break;
 		case STEP_COUNT:
 			*count = step->amount;

@@ -82,7 +82,7 @@ static const struct test *make_test(struct test *test,
 	return test;
 }
 
-int bytecode_fuse(struct bytecode *bytecode)
+int kt_bytecode_fuse(struct bytecode *bytecode)
 {
 	u32 i = bytecode->instruction_count - 1;
 	struct sequel *sequels;

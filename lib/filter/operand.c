@@ -33,8 +33,8 @@ static void make_direct(struct operand *operand)
 static int bind_field(struct operand *operand, const char *name,
 		      const struct filter_scope *scope, const char **reason)
 {
-	int err = plan_make(scope->payload, name, &operand->plan,
-			    &operand->type, reason);
+	int err = kt_plan_make(scope->payload, name, &operand->plan,
+			       &operand->type, reason);
 
 	if (err)
 		return err;
@@ -61,42 +61,43 @@ static int bind_context(struct operand *operand, const char *name,
 	return 0;
 }
 
-int operand_bind_name(struct operand *operand, const char *name,
-		      const struct filter_scope *scope, const char **reason)
+int kt_operand_bind_name(struct operand *operand, const char *name,
+			 const struct filter_scope *scope, const char **reason)
 {
 	operand->direct_end = SIZE_MAX;
 	return *name == '$' ? bind_context(operand, name, scope, reason) :
 			      bind_field(operand, name, scope, reason);
 }
 
-int operand_bind(struct operand *operand, const struct reference *reference,
-		 const struct filter_scope *scope, const char **reason)
+int kt_operand_bind(struct operand *operand, const struct reference *reference,
+		    const struct filter_scope *scope, const char **reason)
 {
 	int err = 0;
 
 	if (operand->shape == SHAPE_UNBOUND)
-		err = operand_bind_name(operand, reference->name, scope,
-					reason);
+		err = kt_operand_bind_name(operand, reference->name, scope,
+					   reason);
 	if (err || !operand->plan ||
-	    plan_allows(operand->plan, reference->subscripts))
+	    kt_plan_allows(operand->plan, reference->subscripts))
 		return err;
 	*reason = "the subscript is past the end";
 	return -EINVAL;
 }
 
-bool operand_find(const struct operand *operand, const u64 *subscripts,
-		  const struct hit *hit, struct ctf_reader *reader, u64 *length)
+bool kt_operand_find(const struct operand *operand, const u64 *subscripts,
+		     const struct hit *hit, struct ctf_reader *reader,
+		     u64 *length)
 {
 	ctf_reader_init(reader, hit->payload, hit->size);
-	if (!plan_follow(operand->plan, subscripts, reader, length))
+	if (!kt_plan_follow(operand->plan, subscripts, reader, length))
 		return false;
 	if (!ctf_has_selector(operand->type))
 		*length = operand->type->count;
 	return true;
 }
 
-bool operand_number(const struct operand *operand, const u64 *subscripts,
-		    const struct hit *hit, s64 *number)
+bool kt_operand_number(const struct operand *operand, const u64 *subscripts,
+		       const struct hit *hit, s64 *number)
 {
 	struct ctf_reader reader;
 	u64 length;
@@ -106,14 +107,15 @@ bool operand_number(const struct operand *operand, const u64 *subscripts,
 	else if (operand->context)
 		*number = operand->context->number(hit->site);
 	else
-		return operand_find(operand, subscripts, hit, &reader,
-				    &length) &&
-		       ctf_read_number(&reader, operand->type, number);
+		return kt_operand_find(operand, subscripts, hit, &reader,
+				       &length) &&
+		       kt_ctf_read_number(&reader, operand->type, number);
 	return true;
 }
 
-struct span operand_indirect_text(const struct operand *operand,
-				  const u64 *subscripts, const struct hit *hit)
+struct span kt_operand_indirect_text(const struct operand *operand,
+				     const u64 *subscripts,
+				     const struct hit *hit)
 {
 	const struct filter_context *context = operand->context;
 	struct ctf_reader reader;
@@ -123,7 +125,7 @@ struct span operand_indirect_text(const struct operand *operand,
 	if (context)
 		return (struct span){ context->text(hit->site),
 				      context->text_size };
-	if (!operand_find(operand, subscripts, hit, &reader, &length))
+	if (!kt_operand_find(operand, subscripts, hit, &reader, &length))
 		return (struct span){};
 
 	offset = reader.offset / BITS_PER_BYTE;

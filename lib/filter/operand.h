@@ -49,14 +49,14 @@ struct span {
 
 /*
  * Binds a zeroed @operand, or checks that one bound to the same path suits
- * @reference too. Returns as filter_bind() does.
+ * @reference too. Returns as kt_filter_bind() does.
  */
-int operand_bind(struct operand *operand, const struct reference *reference,
-		 const struct filter_scope *scope, const char **reason);
+int kt_operand_bind(struct operand *operand, const struct reference *reference,
+		    const struct filter_scope *scope, const char **reason);
 
 /* The same for a zeroed @operand, whatever the subscripts in @name are. */
-int operand_bind_name(struct operand *operand, const char *name,
-		      const struct filter_scope *scope, const char **reason);
+int kt_operand_bind_name(struct operand *operand, const char *name,
+			 const struct filter_scope *scope, const char **reason);
 
 static inline void operand_release(struct operand *operand)
 {
@@ -71,15 +71,16 @@ static inline bool is_integer(const struct ctf_type *type)
 }
 
 /* Puts @reader on a field, and gives the @length of one that is a list. */
-bool operand_find(const struct operand *operand, const u64 *subscripts,
-		  const struct hit *hit, struct ctf_reader *reader,
-		  u64 *length);
+bool kt_operand_find(const struct operand *operand, const u64 *subscripts,
+		     const struct hit *hit, struct ctf_reader *reader,
+		     u64 *length);
 
-bool operand_number(const struct operand *operand, const u64 *subscripts,
-		    const struct hit *hit, s64 *number);
+bool kt_operand_number(const struct operand *operand, const u64 *subscripts,
+		       const struct hit *hit, s64 *number);
 
-struct span operand_indirect_text(const struct operand *operand,
-				  const u64 *subscripts, const struct hit *hit);
+struct span kt_operand_indirect_text(const struct operand *operand,
+				     const u64 *subscripts,
+				     const struct hit *hit);
 
 static __always_inline s64 operand_direct_number(const struct operand *operand,
 						 const u8 *payload)
@@ -107,7 +108,7 @@ static __always_inline struct span operand_text(const struct operand *operand,
 	size_t end = operand->direct_end;
 
 	if (hit->size < end)
-		return operand_indirect_text(operand, subscripts, hit);
+		return kt_operand_indirect_text(operand, subscripts, hit);
 	if (operand->type->kind == CTF_STRING)
 		end = hit->size;
 	return (struct span){ (const char *)hit->payload + operand->offset,

@@ -33,7 +33,7 @@ struct planner {
 	bool lacks_slots;
 };
 
-const struct ctf_type *list_element(const struct ctf_type *list)
+const struct ctf_type *kt_list_element(const struct ctf_type *list)
 {
 	static const struct ctf_type byte = CTF_UINT(8);
 
@@ -45,9 +45,9 @@ static u64 fixed_size(const struct ctf_type *type);
 /* The size of elements that follow each other without padding, or VARIABLE. */
 static u64 stride(const struct ctf_type *list)
 {
-	u64 size = fixed_size(list_element(list));
+	u64 size = fixed_size(kt_list_element(list));
 
-	return size & (ctf_align(list) - 1) ? VARIABLE : size;
+	return size & (kt_ctf_align(list) - 1) ? VARIABLE : size;
 }
 
 /* In bits, from an aligned start. */
@@ -67,7 +67,8 @@ static u64 fixed_size(const struct ctf_type *type)
 	for (i = 0; i < type->count && size < VARIABLE; i++) {
 		const struct ctf_type *member = &type->fields[i].type;
 
-		size = ALIGN(size, (u64)ctf_align(member)) + fixed_size(member);
+		size = ALIGN(size, (u64)kt_ctf_align(member)) +
+		       fixed_size(member);
 	}
 	return min(size, VARIABLE);
 }
@@ -98,7 +99,7 @@ static struct step *add(struct planner *planner, enum action action, u8 slot)
 
 static void align_for(struct planner *planner, const struct ctf_type *type)
 {
-	u64 align = ctf_align(type);
+	u64 align = kt_ctf_align(type);
 
 	if (align <= planner->align) {
 		planner->pending = ALIGN(planner->pending, align);
@@ -154,7 +155,7 @@ static const struct ctf_field *last_user(const struct ctf_field *member,
 					 const char *name)
 {
 	while (--end > member) {
-		if (ctf_depends_on(&end->type, name))
+		if (kt_ctf_depends_on(&end->type, name))
 			return end;
 	}
 	return NULL;
@@ -337,7 +338,7 @@ static const struct ctf_type *enter_element(struct planner *planner,
 	add(planner, STEP_SUBSCRIPT, 0)->amount =
 		ctf_has_selector(list) ? U64_MAX : list->count;
 	pass_elements(planner, list);
-	return list_element(list);
+	return kt_list_element(list);
 }
 
 static int enter(struct planner *planner, const char *name,
@@ -382,9 +383,9 @@ static int enter(struct planner *planner, const char *name,
 	return -EINVAL;
 }
 
-int plan_make(const struct ctf_type *payload, const char *name,
-	      struct step **plan, const struct ctf_type **type,
-	      const char **reason)
+int kt_plan_make(const struct ctf_type *payload, const char *name,
+		 struct step **plan, const struct ctf_type **type,
+		 const char **reason)
 {
 	struct planner *planner = kvzalloc(sizeof(*planner), GFP_KERNEL);
 	int err;
@@ -403,7 +404,7 @@ int plan_make(const struct ctf_type *payload, const char *name,
 	return err;
 }
 
-bool plan_allows(const struct step *plan, const u64 *subscripts)
+bool kt_plan_allows(const struct step *plan, const u64 *subscripts)
 {
 	for (; plan->action != STEP_ARRIVE; plan++) {
 		if (plan->action == STEP_SUBSCRIPT &&

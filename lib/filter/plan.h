@@ -67,7 +67,7 @@ static inline bool is_list(const struct ctf_type *type)
 	return ctf_is_repeated(type) || type->kind == CTF_BLOB;
 }
 
-const struct ctf_type *list_element(const struct ctf_type *list);
+const struct ctf_type *kt_list_element(const struct ctf_type *list);
 
 static inline bool is_text(const struct ctf_type *type)
 {
@@ -76,20 +76,20 @@ static inline bool is_text(const struct ctf_type *type)
 
 /*
  * The plan for the field that @name designates, whatever its subscripts, and
- * that field's @type. Returns as filter_bind() does. kvfree() frees the plan.
+ * that field's @type. Returns as kt_filter_bind() does. kvfree() frees the plan.
  */
-int plan_make(const struct ctf_type *payload, const char *name,
-	      struct step **plan, const struct ctf_type **type,
-	      const char **reason);
+int kt_plan_make(const struct ctf_type *payload, const char *name,
+		 struct step **plan, const struct ctf_type **type,
+		 const char **reason);
 
 /* Can any payload have elements at these @subscripts? */
-bool plan_allows(const struct step *plan, const u64 *subscripts);
+bool kt_plan_allows(const struct step *plan, const u64 *subscripts);
 
 /*
  * Any context. Moves @reader from the start of a payload to the field, if it is
  * there. Time is at most the payload's size times the plan's.
  */
-bool plan_follow(const struct step *plan, const u64 *subscripts,
-		 struct ctf_reader *reader, u64 *count);
+bool kt_plan_follow(const struct step *plan, const u64 *subscripts,
+		    struct ctf_reader *reader, u64 *count);
 
 #endif

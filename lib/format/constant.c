@@ -47,7 +47,7 @@ static const struct infix {
 };
 /* clang-format on */
 
-size_t format_word_length(const char *text)
+size_t kt_format_word_length(const char *text)
 {
 	size_t length = 0;
 
@@ -62,7 +62,7 @@ static void skip_blanks(struct format_reader *reader)
 		reader->at++;
 }
 
-bool format_accept(struct format_reader *reader, const char *token)
+bool kt_format_accept(struct format_reader *reader, const char *token)
 {
 	size_t length;
 
@@ -71,8 +71,8 @@ bool format_accept(struct format_reader *reader, const char *token)
 		return false;
 	length = strlen(token);
 	if (strncmp(reader->at, token, length) ||
-	    (format_word_length(token) &&
-	     format_word_length(reader->at + length)))
+	    (kt_format_word_length(token) &&
+	     kt_format_word_length(reader->at + length)))
 		return false;
 	reader->at += length;
 	return true;
@@ -117,7 +117,7 @@ static bool read_literal(struct format_reader *reader, struct number *number)
 	}
 	if (!read_digits(reader, base, &number->value))
 		return false;
-	for (; format_word_length(reader->at); reader->at++) {
+	for (; kt_format_word_length(reader->at); reader->at++) {
 		if (tolower((u8)*reader->at) == 'u')
 			is_unsigned = true;
 		else if (tolower((u8)*reader->at) == 'l')
@@ -137,7 +137,7 @@ static bool read_literal(struct format_reader *reader, struct number *number)
 
 static bool read_enumerator(struct format_reader *reader, struct number *number)
 {
-	size_t length = format_word_length(reader->at);
+	size_t length = kt_format_word_length(reader->at);
 	long value;
 
 	if (!length || !reader->find_enumerator ||
@@ -159,7 +159,7 @@ static const struct cast *accept_cast(struct format_reader *reader)
 	if (!isalpha((u8)*reader->at) && *reader->at != '_')
 		return NULL;
 	for (i = 0; i < ARRAY_SIZE(casts); i++)
-		if (format_accept(reader, casts[i].name))
+		if (kt_format_accept(reader, casts[i].name))
 			return &casts[i];
 	return NULL;
 }
@@ -194,8 +194,9 @@ static bool read_operand(struct format_reader *reader, struct number *number,
 	cast = accept_cast(reader);
 	if (!cast)
 		return read_expression(reader, number, 0, depth) &&
-		       format_accept(reader, ")");
-	if (!format_accept(reader, ")") || !read_operand(reader, number, depth))
+		       kt_format_accept(reader, ")");
+	if (!kt_format_accept(reader, ")") ||
+	    !read_operand(reader, number, depth))
 		return false;
 	convert(number, cast->bits, cast->is_signed);
 	return true;
@@ -259,7 +260,7 @@ static const struct infix *accept_infix(struct format_reader *reader,
 	for (i = 0; i < ARRAY_SIZE(infixes); i++)
 		if (*reader->at == *infixes[i].token &&
 		    infixes[i].precedence > precedence &&
-		    format_accept(reader, infixes[i].token))
+		    kt_format_accept(reader, infixes[i].token))
 			return &infixes[i];
 	return NULL;
 }
@@ -280,7 +281,7 @@ static bool read_expression(struct format_reader *reader, struct number *number,
 	return true;
 }
 
-bool format_constant(struct format_reader *reader, u64 *value)
+bool kt_format_constant(struct format_reader *reader, u64 *value)
 {
 	struct number number;
 
@@ -290,7 +291,7 @@ bool format_constant(struct format_reader *reader, u64 *value)
 	return true;
 }
 
-const char *format_literal_end(const char *text)
+const char *kt_format_literal_end(const char *text)
 {
 	char quote = *text++;
 
@@ -300,13 +301,13 @@ const char *format_literal_end(const char *text)
 	return text;
 }
 
-const char *format_argument_end(const char *text, size_t *nr_braces)
+const char *kt_format_argument_end(const char *text, size_t *nr_braces)
 {
 	int depth = 0;
 
 	for (*nr_braces = 0; *text && (depth || *text != ','); text++) {
 		if (*text == '"' || *text == '\'') {
-			text = format_literal_end(text);
+			text = kt_format_literal_end(text);
 			if (!*text)
 				break;
 		}

@@ -20,21 +20,21 @@ struct format_reader {
 };
 
 /* The length of the identifier or number at @text. */
-size_t format_word_length(const char *text);
+size_t kt_format_word_length(const char *text);
 
 /* The closing quote of the literal at @text, or the end of the text. */
-const char *format_literal_end(const char *text);
+const char *kt_format_literal_end(const char *text);
 
 /* The comma that ends the argument at @text, or the end of the text. */
-const char *format_argument_end(const char *text, size_t *nr_braces);
+const char *kt_format_argument_end(const char *text, size_t *nr_braces);
 
 /* Passes blanks, and then @token if that comes next. A word must be whole. */
-bool format_accept(struct format_reader *reader, const char *token);
+bool kt_format_accept(struct format_reader *reader, const char *token);
 
 /*
  * Reads an expression, and gives its value as a cast to u64 would. Returns
  * false, leaving @reader anywhere, unless the value is certain.
  */
-bool format_constant(struct format_reader *reader, u64 *value);
+bool kt_format_constant(struct format_reader *reader, u64 *value);
 
 #endif

@@ -8,7 +8,7 @@ static char next_char(struct format_reader *reader)
 {
 	if (*reader->at == '"') {
 		reader->at++;
-		if (!format_accept(reader, "\"")) {
+		if (!kt_format_accept(reader, "\"")) {
 			reader->at = "";
 			return '\0';
 		}
@@ -64,21 +64,21 @@ static enum format_use use_by(const struct conversion *conversion)
 /* Passes what leads up to a field's name, if that comes next. */
 static bool accept_field_access(struct format_reader *reader)
 {
-	if (format_accept(reader, "REC"))
-		return format_accept(reader, "->");
-	return (format_accept(reader, "__get_str") ||
-		format_accept(reader, "__get_rel_str") ||
-		format_accept(reader, "__get_dynamic_array") ||
-		format_accept(reader, "__get_rel_dynamic_array")) &&
-	       format_accept(reader, "(");
+	if (kt_format_accept(reader, "REC"))
+		return kt_format_accept(reader, "->");
+	return (kt_format_accept(reader, "__get_str") ||
+		kt_format_accept(reader, "__get_rel_str") ||
+		kt_format_accept(reader, "__get_dynamic_array") ||
+		kt_format_accept(reader, "__get_rel_dynamic_array")) &&
+	       kt_format_accept(reader, "(");
 }
 
 static bool accept_byte_printer(struct format_reader *reader)
 {
-	return format_accept(reader, "__print_hex") ||
-	       format_accept(reader, "__print_hex_str") ||
-	       format_accept(reader, "__print_hex_dump") ||
-	       format_accept(reader, "__print_array");
+	return kt_format_accept(reader, "__print_hex") ||
+	       kt_format_accept(reader, "__print_hex_str") ||
+	       kt_format_accept(reader, "__print_hex_dump") ||
+	       kt_format_accept(reader, "__print_array");
 }
 
 /* What the argument from @at to @end does with @field. */
@@ -93,17 +93,17 @@ static enum format_use use_in(const char *at, const char *end,
 		const char *start = reader.at;
 
 		if (*start == '"' || *start == '\'') {
-			reader.at = format_literal_end(start);
+			reader.at = kt_format_literal_end(start);
 			reader.at += !!*reader.at;
-		} else if (!format_word_length(start)) {
+		} else if (!kt_format_word_length(start)) {
 			reader.at++;
 		} else if (accept_byte_printer(&reader)) {
 			whole = FORMAT_BYTES;
 		} else if (!accept_field_access(&reader) ||
-			   !format_accept(&reader, field)) {
+			   !kt_format_accept(&reader, field)) {
 			if (reader.at == start)
-				reader.at += format_word_length(start);
-		} else if (!format_accept(&reader, "[")) {
+				reader.at += kt_format_word_length(start);
+		} else if (!kt_format_accept(&reader, "[")) {
 			use = whole > use ? whole : use;
 		} else if (whole == FORMAT_BYTES ||
 			   !strchr("sc", conversion->letter)) {
@@ -120,11 +120,11 @@ static const char *next_argument(const char **end)
 	const char *start = *end + !!**end;
 	size_t nr_braces;
 
-	*end = format_argument_end(start, &nr_braces);
+	*end = kt_format_argument_end(start, &nr_braces);
 	return start;
 }
 
-enum format_use format_use_of(const char *format, const char *field)
+enum format_use kt_format_use_of(const char *format, const char *field)
 {
 	struct format_reader literals = { .at = format };
 	enum format_use use = FORMAT_UNTOLD, one;
@@ -132,10 +132,10 @@ enum format_use format_use_of(const char *format, const char *field)
 	const char *start, *end;
 	size_t nr_braces;
 
-	if (!format_accept(&literals, "\""))
+	if (!kt_format_accept(&literals, "\""))
 		return use;
 
-	end = format_argument_end(format, &nr_braces);
+	end = kt_format_argument_end(format, &nr_braces);
 	while (*end && next_conversion(&literals, &conversion)) {
 		do {
 			start = next_argument(&end);

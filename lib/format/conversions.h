@@ -18,6 +18,6 @@ enum format_use {
 };
 
 /* Takes time in proportion to the format's length. */
-enum format_use format_use_of(const char *format, const char *field);
+enum format_use kt_format_use_of(const char *format, const char *field);
 
 #endif

@@ -7,19 +7,19 @@ static bool read_field(struct format_reader *reader, const char **name,
 {
 	unsigned int depth = 0;
 
-	while (format_accept(reader, "(")) {
-		if (!format_accept(reader, "unsigned long"))
+	while (kt_format_accept(reader, "(")) {
+		if (!kt_format_accept(reader, "unsigned long"))
 			depth++;
-		else if (!format_accept(reader, ")"))
+		else if (!kt_format_accept(reader, ")"))
 			return false;
 	}
-	if (!format_accept(reader, "REC") || !format_accept(reader, "->"))
+	if (!kt_format_accept(reader, "REC") || !kt_format_accept(reader, "->"))
 		return false;
 	*name = reader->at;
-	*length = format_word_length(reader->at);
+	*length = kt_format_word_length(reader->at);
 	reader->at += *length;
 	for (; depth; depth--)
-		if (!format_accept(reader, ")"))
+		if (!kt_format_accept(reader, ")"))
 			return false;
 	return *length;
 }
@@ -29,7 +29,7 @@ static bool read_text(struct format_reader *reader, char *to)
 {
 	bool has_literal = false;
 
-	for (; format_accept(reader, "\""); reader->at++) {
+	for (; kt_format_accept(reader, "\""); reader->at++) {
 		for (; *reader->at != '"'; reader->at++) {
 			/* Only the escapes that stand for their own character. */
 			if (*reader->at == '\\' && *++reader->at != '"' &&
@@ -50,17 +50,17 @@ static bool read_text(struct format_reader *reader, char *to)
 /* Reads a call up to its first entry. */
 static bool read_call(struct format_reader *reader, struct format_table *table)
 {
-	table->is_flags = format_accept(reader, "__print_flags") ||
-			  format_accept(reader, "__print_flags_u64");
-	if (!table->is_flags && !format_accept(reader, "__print_symbolic") &&
-	    !format_accept(reader, "__print_symbolic_u64"))
+	table->is_flags = kt_format_accept(reader, "__print_flags") ||
+			  kt_format_accept(reader, "__print_flags_u64");
+	if (!table->is_flags && !kt_format_accept(reader, "__print_symbolic") &&
+	    !kt_format_accept(reader, "__print_symbolic_u64"))
 		return false;
-	if (!format_accept(reader, "(") ||
+	if (!kt_format_accept(reader, "(") ||
 	    !read_field(reader, &table->field, &table->field_length) ||
-	    !format_accept(reader, ","))
+	    !kt_format_accept(reader, ","))
 		return false;
 	return !table->is_flags ||
-	       (read_text(reader, NULL) && format_accept(reader, ","));
+	       (read_text(reader, NULL) && kt_format_accept(reader, ","));
 }
 
 /* The one condition allowed is that of "REC->gfp ? __print_flags(REC->gfp". */
@@ -73,17 +73,17 @@ static bool read_guarded_call(struct format_reader *reader,
 	if (read_call(reader, table))
 		return true;
 	return read_field(reader, &guard, &length) &&
-	       format_accept(reader, "?") && read_call(reader, table) &&
+	       kt_format_accept(reader, "?") && read_call(reader, table) &&
 	       table->is_flags && table->field_length == length &&
 	       !memcmp(table->field, guard, length);
 }
 
-bool format_next_table(const char **format, struct format_table *table)
+bool kt_format_next_table(const char **format, struct format_table *table)
 {
 	while (**format) {
 		struct format_reader reader = { .at = *format };
 		const char *end =
-			format_argument_end(*format, &table->max_count);
+			kt_format_argument_end(*format, &table->max_count);
 
 		*format = *end ? end + 1 : end;
 		if (table->max_count && read_guarded_call(&reader, table) &&
@@ -98,8 +98,9 @@ bool format_next_table(const char **format, struct format_table *table)
 
 static bool accept_null(struct format_reader *reader)
 {
-	return format_accept(reader, "((void *)0)") ||
-	       format_accept(reader, "NULL") || format_accept(reader, "0");
+	return kt_format_accept(reader, "((void *)0)") ||
+	       kt_format_accept(reader, "NULL") ||
+	       kt_format_accept(reader, "0");
 }
 
 /* The kernel extends a field to a long, and compares that with the entry. */
@@ -121,32 +122,32 @@ static bool is_listed(const struct ctf_mapping *mappings, size_t count,
 	return false;
 }
 
-size_t format_read_table(const struct format_table *table,
-			 struct format_reader reader,
-			 const struct ctf_type *integer,
-			 struct ctf_mapping *mappings, char *text)
+size_t kt_format_read_table(const struct format_table *table,
+			    struct format_reader reader,
+			    const struct ctf_type *integer,
+			    struct ctf_mapping *mappings, char *text)
 {
 	size_t count = 0;
 	u64 value;
 
 	reader.at = table->entries;
-	while (!format_accept(&reader, ")")) {
-		if (!format_accept(&reader, "{"))
+	while (!kt_format_accept(&reader, ")")) {
+		if (!kt_format_accept(&reader, "{"))
 			return 0;
 		/* The kernel stops at the first entry that has no label. */
-		if (format_accept(&reader, "}"))
+		if (kt_format_accept(&reader, "}"))
 			break;
-		if (!format_constant(&reader, &value) ||
-		    !format_accept(&reader, ","))
+		if (!kt_format_constant(&reader, &value) ||
+		    !kt_format_accept(&reader, ","))
 			return 0;
 		if (accept_null(&reader))
-			return format_accept(&reader, "}") ? count : 0;
+			return kt_format_accept(&reader, "}") ? count : 0;
 		if (!read_text(&reader, text))
 			return 0;
-		format_accept(&reader, ",");
-		if (!format_accept(&reader, "}"))
+		kt_format_accept(&reader, ",");
+		if (!kt_format_accept(&reader, "}"))
 			return 0;
-		format_accept(&reader, ",");
+		kt_format_accept(&reader, ",");
 
 		/* It prints the first label of a value, and no flag for 0. */
 		if (*text && can_hold(integer, value) &&

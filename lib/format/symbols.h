@@ -7,7 +7,7 @@
 #ifndef KTRAIL_LIB_FORMAT_SYMBOLS_H
 #define KTRAIL_LIB_FORMAT_SYMBOLS_H
 
-#include "lib/ctf/types.h"
+#include "lib/port.h"
 #include "lib/format/constant.h"
 
 /**
@@ -32,16 +32,16 @@ struct format_table {
  * Finds the next table that applies to the whole of a field, whatever the other
  * fields hold. *@format starts as the print format, and is moved on.
  */
-bool format_next_table(const char **format, struct format_table *table);
+bool kt_format_next_table(const char **format, struct format_table *table);
 
 /*
  * Fills @mappings with the values of @integer that the table labels, and @text
  * with the labels. Returns their number: 0 if any entry is not understood.
  * @reader says how to find enumerators.
  */
-size_t format_read_table(const struct format_table *table,
-			 struct format_reader reader,
-			 const struct ctf_type *integer,
-			 struct ctf_mapping *mappings, char *text);
+size_t kt_format_read_table(const struct format_table *table,
+			    struct format_reader reader,
+			    const struct ctf_type *integer,
+			    struct ctf_mapping *mappings, char *text);
 
 #endif

@@ -5,17 +5,17 @@
  * In discard mode a closed packet is the reader's until it is consumed, so it
  * is read where it lies. In overwrite mode it is copied to the window.
  */
-void *ring_view(struct ring *ring)
+void *kt_ring_view(struct ring *ring)
 {
 	return ring_data(ring, 0) + (ring->overwrite ? ring->data_mask + 1 : 0);
 }
 
-size_t ring_view_size(const struct ring *ring)
+size_t kt_ring_view_size(const struct ring *ring)
 {
 	return (ring->overwrite ? ring->slot_mask : ring->data_mask) + 1;
 }
 
-struct ring_span ring_sample(struct ring *ring)
+struct ring_span kt_ring_sample(struct ring *ring)
 {
 	struct ring_span span;
 	u64 taken;
@@ -33,16 +33,16 @@ struct ring_span ring_sample(struct ring *ring)
 
 static bool is_closed(struct ring *ring, u64 start)
 {
-	struct ring_span span = ring_sample(ring);
+	struct ring_span span = kt_ring_sample(ring);
 
 	return start == ring_packet_start(ring, start) &&
 	       start >= span.oldest &&
 	       start < ring_packet_start(ring, span.head);
 }
 
-bool ring_has_packet(struct ring *ring)
+bool kt_ring_has_packet(struct ring *ring)
 {
-	struct ring_span span = ring_sample(ring);
+	struct ring_span span = kt_ring_sample(ring);
 
 	return span.oldest < ring_packet_start(ring, span.head);
 }
@@ -108,10 +108,10 @@ static bool hand_out(struct ring *ring, u64 start,
 	size_t size = extent->limit & ring->slot_mask;
 
 	if (ring->overwrite) {
-		header = memcpy(ring_view(ring), header, size);
+		header = memcpy(kt_ring_view(ring), header, size);
 		smp_rmb(); /* C */
 	}
-	if (start < ring_sample(ring).oldest)
+	if (start < kt_ring_sample(ring).oldest)
 		return false;
 
 	fill_header(ring, header, start, extent);
@@ -121,7 +121,7 @@ static bool hand_out(struct ring *ring, u64 start,
 	return true;
 }
 
-bool ring_get(struct ring *ring, u64 start, struct ring_packet *packet)
+bool kt_ring_get(struct ring *ring, u64 start, struct ring_packet *packet)
 {
 	struct ring_extent extent;
 
@@ -132,20 +132,20 @@ bool ring_get(struct ring *ring, u64 start, struct ring_packet *packet)
 	return hand_out(ring, start, &extent, packet);
 }
 
-bool ring_get_tail(struct ring *ring, const struct ring_tail *tail,
-		   struct ring_packet *packet)
+bool kt_ring_get_tail(struct ring *ring, const struct ring_tail *tail,
+		      struct ring_packet *packet)
 {
 	return hand_out(ring, tail->start, &tail->extent, packet);
 }
 
-bool ring_get_oldest(struct ring *ring, struct ring_packet *packet)
+bool kt_ring_get_oldest(struct ring *ring, struct ring_packet *packet)
 {
 	size_t tries;
 
 	/* The oldest is the next to be overwritten, so a copy can lose. */
-	for (tries = ring_nr_slots(ring); tries && ring_has_packet(ring);
+	for (tries = ring_nr_slots(ring); tries && kt_ring_has_packet(ring);
 	     tries--) {
-		if (ring_get(ring, ring_sample(ring).oldest, packet))
+		if (kt_ring_get(ring, kt_ring_sample(ring).oldest, packet))
 			return true;
 	}
 	return false;
@@ -157,7 +157,7 @@ static void consume_until(struct ring *ring, u64 position)
 		atomic64_set_release(&ring->consumed, position); /* B */
 }
 
-void ring_consume(struct ring *ring, const struct ring_packet *packet)
+void kt_ring_consume(struct ring *ring, const struct ring_packet *packet)
 {
 	consume_until(ring, ring_packet_end(ring, packet->start));
 }
@@ -178,7 +178,7 @@ static u64 take_time(struct ring *ring, u64 earliest)
 	return now;
 }
 
-u64 ring_now(struct ring *ring)
+u64 kt_ring_now(struct ring *ring)
 {
 	u64 now = take_time(ring, latest_time(ring));
 
@@ -209,7 +209,7 @@ static bool try_close(struct ring *ring, u64 head)
 	return false;
 }
 
-bool ring_flush(struct ring *ring)
+bool kt_ring_flush(struct ring *ring)
 {
 	u64 head = atomic64_read_acquire(&ring->head); /* D, E */
 	u64 end = ring_packet_end(ring, head);
@@ -247,15 +247,15 @@ static bool first_packet_hides_loss(struct ring *ring)
 	       local64_read(&ring->discarded);
 }
 
-void ring_flush_or_add_empty(struct ring *ring)
+void kt_ring_flush_or_add_empty(struct ring *ring)
 {
 	struct ring_span span;
 
 	for (;;) {
-		if (ring_flush(ring) && !first_packet_hides_loss(ring))
+		if (kt_ring_flush(ring) && !first_packet_hides_loss(ring))
 			return;
 
-		span = ring_sample(ring); /* D */
+		span = kt_ring_sample(ring); /* D */
 		if (span.head & ring->slot_mask)
 			continue;
 
@@ -269,20 +269,20 @@ void ring_flush_or_add_empty(struct ring *ring)
 	}
 }
 
-void ring_flush_or_report(struct ring *ring)
+void kt_ring_flush_or_report(struct ring *ring)
 {
-	struct ring_span span = ring_sample(ring); /* D */
+	struct ring_span span = kt_ring_sample(ring); /* D */
 	u64 newest = span.head - (ring->slot_mask + 1);
 
 	if (span.head & ring->slot_mask || span.oldest == span.head ||
 	    read_extent(ring, newest).discarded !=
 		    (u64)local64_read(&ring->discarded))
-		ring_flush_or_add_empty(ring);
+		kt_ring_flush_or_add_empty(ring);
 }
 
-bool ring_note_end(struct ring *ring, struct ring_tail *tail)
+bool kt_ring_note_end(struct ring *ring, struct ring_tail *tail)
 {
-	struct ring_span span = ring_sample(ring); /* D */
+	struct ring_span span = kt_ring_sample(ring); /* D */
 
 	if (span.head & ring->slot_mask || span.oldest == span.head)
 		return false;
@@ -291,33 +291,33 @@ bool ring_note_end(struct ring *ring, struct ring_tail *tail)
 	tail->extent.limit = span.head + RING_HEADER_SIZE;
 	tail->extent.discarded = local64_read(&ring->discarded);
 	tail->extent.begin_time = latest_time(ring);
-	tail->extent.end_time = ring_now(ring);
+	tail->extent.end_time = kt_ring_now(ring);
 	return (u64)atomic64_read(&ring->head) == span.head; /* E */
 }
 
-u64 ring_make_end_packet(struct ring *ring, struct ctf_packet_header *header)
+u64 kt_ring_make_end_packet(struct ring *ring, struct ctf_packet_header *header)
 {
 	struct ring_tail tail;
 
-	if (!ring_note_end(ring, &tail))
+	if (!kt_ring_note_end(ring, &tail))
 		return 0;
 	fill_header(ring, header, tail.start, &tail.extent);
 	return tail.start;
 }
 
-bool ring_note_open(struct ring *ring, struct ring_tail *tail)
+bool kt_ring_note_open(struct ring *ring, struct ring_tail *tail)
 {
 	u64 head = atomic64_read_acquire(&ring->head); /* D */
 	struct ring_extent *extent = &tail->extent;
 
 	if (!(head & ring->slot_mask))
-		return ring_note_end(ring, tail);
+		return kt_ring_note_end(ring, tail);
 
 	tail->start = ring_packet_start(ring, head);
 	extent->limit = head;
 	extent->discarded = local64_read(&ring->discarded);
 	extent->begin_time = latest_time(ring);
-	extent->end_time = ring_now(ring);
+	extent->end_time = kt_ring_now(ring);
 	if (head > tail->start + RING_HEADER_SIZE) {
 		wait_until_whole(ring, head);
 		extent->begin_time = ring_writer_extent(ring, head)->begin_time;
@@ -326,9 +326,9 @@ bool ring_note_open(struct ring *ring, struct ring_tail *tail)
 	return tail->start || !extent->discarded;
 }
 
-void ring_clear(struct ring *ring)
+void kt_ring_clear(struct ring *ring)
 {
-	ring_flush(ring);
+	kt_ring_flush(ring);
 	consume_until(ring,
 		      ring_packet_start(ring, atomic64_read(&ring->head)));
 	atomic64_set(&ring->cleared, atomic64_read(&ring->consumed));

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
  * Reading and flushing a ring, from any CPU. The caller serialises these calls
- * and may sleep; only ring_has_packet() needs neither.
+ * and may sleep; only kt_ring_has_packet() needs neither.
  */
 #ifndef KTRAIL_LIB_RING_READER_H
 #define KTRAIL_LIB_RING_READER_H
@@ -28,58 +28,59 @@ struct ring_tail {
 };
 
 /* Every packet that a get returns lies within this page-aligned memory. */
-void *ring_view(struct ring *ring);
-size_t ring_view_size(const struct ring *ring);
+void *kt_ring_view(struct ring *ring);
+size_t kt_ring_view_size(const struct ring *ring);
 
-struct ring_span ring_sample(struct ring *ring);
-bool ring_has_packet(struct ring *ring);
+struct ring_span kt_ring_sample(struct ring *ring);
+bool kt_ring_has_packet(struct ring *ring);
 
 /*
  * Both give false if there is no such closed packet. If writers are still at
  * work in it they wait, which is short since writers cannot sleep.
  */
-bool ring_get(struct ring *ring, u64 start, struct ring_packet *packet);
-bool ring_get_oldest(struct ring *ring, struct ring_packet *packet);
+bool kt_ring_get(struct ring *ring, u64 start, struct ring_packet *packet);
+bool kt_ring_get_oldest(struct ring *ring, struct ring_packet *packet);
 
-void ring_consume(struct ring *ring, const struct ring_packet *packet);
+void kt_ring_consume(struct ring *ring, const struct ring_packet *packet);
 
 /* Closes the open packet. Returns false if there was none. */
-bool ring_flush(struct ring *ring);
+bool kt_ring_flush(struct ring *ring);
 
 /*
  * Closes the open packet or, failing that, adds an empty one if there is room.
  * Either way, all events discarded so far show in some closed packet, provided
  * that no writer is running.
  */
-void ring_flush_or_add_empty(struct ring *ring);
+void kt_ring_flush_or_add_empty(struct ring *ring);
 
 /* The same, but adds no packet if the newest one tells all that it would. */
-void ring_flush_or_report(struct ring *ring);
+void kt_ring_flush_or_report(struct ring *ring);
 
 /*
  * Notes the empty packet that would follow the closed ones now. Gives false if a
  * packet is open or none is closed. No packet that opens later begins before
  * this one ends.
  */
-bool ring_note_end(struct ring *ring, struct ring_tail *tail);
+bool kt_ring_note_end(struct ring *ring, struct ring_tail *tail);
 
 /* The same, as a header. Returns its position, or 0. */
-u64 ring_make_end_packet(struct ring *ring, struct ctf_packet_header *header);
+u64 kt_ring_make_end_packet(struct ring *ring,
+			    struct ctf_packet_header *header);
 
 /*
  * Notes what the open packet holds so far, and leaves it open. With none open,
- * it is ring_note_end(). Gives false if only a flush can show all.
+ * it is kt_ring_note_end(). Gives false if only a flush can show all.
  */
-bool ring_note_open(struct ring *ring, struct ring_tail *tail);
+bool kt_ring_note_open(struct ring *ring, struct ring_tail *tail);
 
-/* As ring_get(). The packet must not be consumed. */
-bool ring_get_tail(struct ring *ring, const struct ring_tail *tail,
-		   struct ring_packet *packet);
+/* As kt_ring_get(). The packet must not be consumed. */
+bool kt_ring_get_tail(struct ring *ring, const struct ring_tail *tail,
+		      struct ring_packet *packet);
 
 /* Closes the open packet, and drops all closed ones. */
-void ring_clear(struct ring *ring);
+void kt_ring_clear(struct ring *ring);
 
 /* The time. After a flush that finds nothing open, no stamp will be earlier. */
-u64 ring_now(struct ring *ring);
+u64 kt_ring_now(struct ring *ring);
 
 #endif

@@ -44,7 +44,7 @@ _Static_assert(CTF_PACKET_MAGIC == KTRAIL_DUMP_PACKET_MAGIC &&
 		       RING_MAX_SLOTS <= KTRAIL_DUMP_MAX_SLOTS,
 	       "recovery refuses any other ring");
 
-bool ring_config_is_valid(const struct ring_config *config)
+bool kt_ring_config_is_valid(const struct ring_config *config)
 {
 	return config->slot_size >= config->page_size &&
 	       config->slot_size <= RING_MAX_SLOT_SIZE &&
@@ -63,14 +63,14 @@ static u64 control_size(const struct ring_config *config)
 		     config->page_size);
 }
 
-u64 ring_memory_size(const struct ring_config *config)
+u64 kt_ring_memory_size(const struct ring_config *config)
 {
 	return control_size(config) +
 	       (config->nr_slots + config->overwrite) * config->slot_size;
 }
 
-struct ring *ring_init(void *memory, const struct ring_config *config,
-		       void (*on_close)(struct ring *ring), void *owner)
+struct ring *kt_ring_init(void *memory, const struct ring_config *config,
+			  void (*on_close)(struct ring *ring), void *owner)
 {
 	struct ring *ring = memory;
 

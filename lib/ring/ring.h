@@ -148,12 +148,12 @@ struct ring_config {
 #define RING_MAX_SLOT_SIZE (1ULL << 30)
 #define RING_MAX_SLOTS (1ULL << 20)
 
-bool ring_config_is_valid(const struct ring_config *config);
-u64 ring_memory_size(const struct ring_config *config);
+bool kt_ring_config_is_valid(const struct ring_config *config);
+u64 kt_ring_memory_size(const struct ring_config *config);
 
-/* @memory is ring_memory_size() zero bytes, aligned on RING_LINE. */
-struct ring *ring_init(void *memory, const struct ring_config *config,
-		       void (*on_close)(struct ring *ring), void *owner);
+/* @memory is kt_ring_memory_size() zero bytes, aligned on RING_LINE. */
+struct ring *kt_ring_init(void *memory, const struct ring_config *config,
+			  void (*on_close)(struct ring *ring), void *owner);
 
 /* The largest payload that a packet of @slot_size can hold. */
 static inline size_t ring_payload_max(u64 slot_size,

@@ -126,8 +126,8 @@ static void continue_run(struct ring *ring)
 }
 
 /* ring_reserve(), for a caller that is already counted in @nesting. */
-void *ring_reserve_slowly(struct ring *ring,
-			  const struct ctf_event_header *header, size_t size)
+void *kt_ring_reserve_slowly(struct ring *ring,
+			     const struct ctf_event_header *header, size_t size)
 {
 	/*
 	 * Once, not for each attempt: reading a clock can fire an event, which

@@ -9,8 +9,9 @@
 
 #include "lib/ring/ring.h"
 
-void *ring_reserve_slowly(struct ring *ring,
-			  const struct ctf_event_header *header, size_t size);
+void *kt_ring_reserve_slowly(struct ring *ring,
+			     const struct ctf_event_header *header,
+			     size_t size);
 
 static inline void ring_count_discarded(struct ring *ring, u64 events)
 {
@@ -52,7 +53,7 @@ static __always_inline struct ring_run *ring_own_run(struct ring *ring)
  * discarded, and needs no commit. @size may be too big for any packet, but must
  * be at most INT_MAX, so that no sum wraps.
  *
- * This is the usual case of ring_reserve_slowly(), tried once.
+ * This is the usual case of kt_ring_reserve_slowly(), tried once.
  */
 static __always_inline void *ring_reserve(struct ring *ring,
 					  const struct ctf_event_header *header,
@@ -73,14 +74,14 @@ static __always_inline void *ring_reserve(struct ring *ring,
 	if (unlikely(ring_is_nested(ring) || offset <= RING_HEADER_SIZE ||
 		     offset + total > ring->slot_mask || now < floor ||
 		     now - local64_read(&ring->last_time) >= header->short_gap))
-		return ring_reserve_slowly(ring, header, size);
+		return kt_ring_reserve_slowly(ring, header, size);
 
 	/* D. Only a packet's first event needs to acquire the reader's stamp. */
 	if (unlikely((u64)local64_cmpxchg(&ring->time_floor, floor, now) !=
 			     floor ||
 		     (u64)atomic64_cmpxchg(&ring->head, head, head + total) !=
 			     head))
-		return ring_reserve_slowly(ring, header, size);
+		return kt_ring_reserve_slowly(ring, header, size);
 
 	local64_set(&ring->last_time, now);
 	event = ring_data(ring, head);

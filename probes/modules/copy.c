@@ -198,7 +198,7 @@ struct description *ktrail_copy_description(const char *name,
 {
 	struct copier measurer = { .pass = MEASURE }, copier = { .pass = COPY };
 
-	if (!ctf_is_valid(payload, fault))
+	if (!kt_ctf_is_valid(payload, fault))
 		return ERR_PTR(-EINVAL);
 	walk(&measurer, name, payload);
 	*fault = measurer.fault;

@@ -61,7 +61,7 @@ static bool is_on_byte(const struct encoder *encoder)
 static void align(struct encoder *encoder, const struct ctf_type *type)
 {
 	if (!is_on_byte(encoder))
-		ctf_write_padding(&encoder->writer, ctf_align(type));
+		kt_ctf_write_padding(&encoder->writer, kt_ctf_align(type));
 }
 
 static bool is_number(const struct ctf_type *type)
@@ -100,7 +100,7 @@ static __always_inline bool put_number(struct encoder *encoder,
 		writer->offset += type->bits;
 		return true;
 	}
-	ctf_write_number(writer, type, number);
+	kt_ctf_write_number(writer, type, number);
 	return has_fitted(encoder);
 }
 
@@ -216,8 +216,8 @@ static u64 item_at(const struct ktrail_value *array, u32 i)
 
 static bool put_bytes(struct encoder *encoder, const struct ktrail_value *array)
 {
-	ctf_write_bytes(&encoder->writer, array->data,
-			(size_t)array->count * array->item_size);
+	kt_ctf_write_bytes(&encoder->writer, array->data,
+			   (size_t)array->count * array->item_size);
 	return has_fitted(encoder);
 }
 
@@ -250,13 +250,13 @@ static bool put_bitmap(struct encoder *encoder, const struct ctf_type *element,
 		return fail(encoder, wrong_kind);
 
 	/* Such bits lie as those of a little-endian long do. */
-	if (ctf_align(element) == 1 && element->bits == 1 &&
+	if (kt_ctf_align(element) == 1 && element->bits == 1 &&
 	    !ctf_is_big_endian(element)) {
 		for (i = 0; i < value->count; i += BITS_PER_LONG)
-			ctf_write_bits(&encoder->writer, bitmap[BIT_WORD(i)],
-				       min_t(u32, value->count - i,
-					     BITS_PER_LONG),
-				       false);
+			kt_ctf_write_bits(&encoder->writer, bitmap[BIT_WORD(i)],
+					  min_t(u32, value->count - i,
+						BITS_PER_LONG),
+					  false);
 		return has_fitted(encoder);
 	}
 

@@ -8,13 +8,11 @@
 /* Ends a text that does not fit, as in system calls. */
 #define CUT_MARKER "<cut>"
 
-static const struct ctf_type character = CTF_UINT(8, .is_text = true);
-
 static const struct ctf_field process_state[] = {
 	{ "tid", CTF_SINT(32) },
 	{ "pid", CTF_SINT(32) },
 	{ "ppid", CTF_SINT(32) },
-	{ "name", CTF_ARRAY_OF(&character, TASK_COMM_LEN) },
+	{ "name", CTF_ARRAY_OF(&kt_ctf_char, TASK_COMM_LEN) },
 	{ "type", CTF_SINT(32) },
 	{ "mode", CTF_SINT(32) },
 	{ "submode", CTF_SINT(32) },
@@ -117,7 +115,7 @@ static void write_text(struct ctf_writer *writer, const char *text, size_t rest)
 	u8 *copy = writer->data + ctf_writer_size(writer);
 
 	if (length)
-		ctf_write_bytes(writer, text, length);
+		kt_ctf_write_bytes(writer, text, length);
 	if (writer->overflow)
 		return;
 
@@ -127,7 +125,7 @@ static void write_text(struct ctf_writer *writer, const char *text, size_t rest)
 	    length >= strlen(CUT_MARKER))
 		memcpy(copy + length - strlen(CUT_MARKER), CUT_MARKER,
 		       strlen(CUT_MARKER));
-	ctf_write_string(writer, "");
+	kt_ctf_write_string(writer, "");
 }
 
 void dump_values(struct ktrail_session *session, enum dump_event id,
@@ -150,9 +148,10 @@ void dump_values(struct ktrail_session *session, enum dump_event id,
 			write_text(&writer, values[i].text,
 				   later_fields * sizeof(u64));
 		else if (type->kind == CTF_ARRAY)
-			ctf_write_bytes(&writer, values[i].text, type->count);
+			kt_ctf_write_bytes(&writer, values[i].text,
+					   type->count);
 		else
-			ctf_write_number(&writer, type, values[i].number);
+			kt_ctf_write_number(&writer, type, values[i].number);
 	}
 
 	if (writer.overflow)

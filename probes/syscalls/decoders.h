@@ -2,7 +2,7 @@
 #ifndef KTRAIL_PROBES_SYSCALLS_DECODERS_H
 #define KTRAIL_PROBES_SYSCALLS_DECODERS_H
 
-#include "lib/ctf/types.h"
+#include "lib/port.h"
 #include "probes/syscalls/cursor.h"
 
 /**

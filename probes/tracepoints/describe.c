@@ -45,8 +45,8 @@ static const struct ctf_type string_type = CTF_TEXT;
 
 static bool is_taken(const struct builder *builder, const char *name)
 {
-	return !ctf_is_name_free(builder->fields,
-				 builder->event->event.payload.count, name);
+	return !kt_ctf_is_name_free(builder->fields,
+				    builder->event->event.payload.count, name);
 }
 
 /* Adds a field, named as nearly as a new C identifier allows. */
@@ -60,9 +60,7 @@ static const char *add_field(struct builder *builder, const char *prefix,
 
 	length = scnprintf(identifier, sizeof(identifier), "%s%.*s%s", prefix,
 			   FIELD_NAME_MAX, name, suffix);
-	for (i = 0; i < length; i++)
-		if (!ctf_identifier_char(&identifier[i]))
-			identifier[i] = '_';
+	kt_ctf_make_identifier(identifier);
 	for (i = 2; is_taken(builder, identifier); i++)
 		snprintf(identifier + length, sizeof(identifier) - length,
 			 "_%u", i);
@@ -119,7 +117,7 @@ static void add_sequence(struct builder *builder, const char *name,
 static void add_task_name(struct builder *builder, const char *name)
 {
 	static const struct ctf_type type =
-		CTF_ARRAY_OF(&ktrail_tp_char, TASK_COMM_LEN);
+		CTF_ARRAY_OF(&kt_ctf_char, TASK_COMM_LEN);
 
 	add_fixed(builder, name, &type, TASK_COMM_LEN);
 	/* Its location word may be bad. */
@@ -201,7 +199,7 @@ static bool add_converted(struct builder *builder, const char *name,
 	else if (rule->op == TP_ARRAY_STRING && is_text && !is_string)
 		add_string(builder, name);
 	else if (rule->op == TP_COUNTED_TEXT && is_string)
-		add_sequence(builder, name, &ktrail_tp_char);
+		add_sequence(builder, name, &kt_ctf_char);
 	else if (rule->op == TP_TASK_NAME && is_string)
 		add_task_name(builder, name);
 	else

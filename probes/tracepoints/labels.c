@@ -24,7 +24,7 @@ int ktrail_tp_find_tables(struct tp_tables *tables,
 	if (!format || !strchr(format, '{'))
 		return 0;
 
-	while (format_next_table(&format, &table)) {
+	while (kt_format_next_table(&format, &table)) {
 		grown = krealloc(tables->tables,
 				 (tables->count + 1) * sizeof(table),
 				 GFP_KERNEL);
@@ -129,9 +129,9 @@ int ktrail_tp_label(const struct tp_tables *tables, const char *field,
 			 GFP_KERNEL);
 	if (!labels)
 		return -ENOMEM;
-	labels->count =
-		format_read_table(table, reader, type, labels->mappings,
-				  (char *)&labels->mappings[table->max_count]);
+	labels->count = kt_format_read_table(
+		table, reader, type, labels->mappings,
+		(char *)&labels->mappings[table->max_count]);
 	if (!labels->count) {
 		kfree(labels);
 		return 0;

@@ -524,7 +524,7 @@ const struct tp_rule *ktrail_tp_next_rule(const struct tp_system *system,
 
 	for (; rule && rule->events; rule++)
 		if (!strcmp(rule->field, field) &&
-		    star_glob_matches(rule->events, event))
+		    kt_glob_matches(rule->events, event))
 			return rule;
 	return NULL;
 }

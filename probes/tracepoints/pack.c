@@ -139,7 +139,7 @@ static __always_inline bool take_step(struct packer *packer,
 		*packer->out++ = load_u32(field);
 		break;
 	case TP_RWBS:
-		put_u32(packer, rwbs_flags(field, step->size));
+		put_u32(packer, kt_rwbs_flags(field, step->size));
 		break;
 	case TP_CURRENT_TID:
 		put_u32(packer, current->pid);

@@ -47,7 +47,6 @@ static const struct {
 /* clang-format on */
 
 const struct ctf_type ktrail_tp_byte = CTF_HEX(8);
-const struct ctf_type ktrail_tp_char = CTF_UINT(8, .is_text = true);
 
 static bool skip(const char **text, const char *prefix)
 {
@@ -91,7 +90,7 @@ static size_t element_size(const char *type)
 static bool is_text(const struct trace_event_fields *field, bool is_char,
 		    const char *format)
 {
-	enum format_use use = format_use_of(format ?: "", field->name);
+	enum format_use use = kt_format_use_of(format ?: "", field->name);
 
 	return use == FORMAT_TEXT || (use == FORMAT_UNTOLD && is_char);
 }
@@ -130,7 +129,7 @@ struct tp_shape ktrail_tp_shape(const struct trace_event_fields *field,
 		if (shape.is_char || is_named(type, "unsigned char") ||
 		    is_named(type, "u8") || is_named(type, "__u8")) {
 			if (is_text(field, shape.is_char, format))
-				shape.element = &ktrail_tp_char;
+				shape.element = &kt_ctf_char;
 			return shape;
 		}
 		unit = element_size(type);

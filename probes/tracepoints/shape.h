@@ -29,6 +29,5 @@ struct tp_shape ktrail_tp_shape(const struct trace_event_fields *field,
 				const char *format);
 
 extern const struct ctf_type ktrail_tp_byte;
-extern const struct ctf_type ktrail_tp_char;
 
 #endif

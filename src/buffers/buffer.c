@@ -43,7 +43,7 @@ struct buffer *buffer_create(const struct ring_config *config)
 	if (!buffer)
 		return ERR_PTR(-ENOMEM);
 
-	error = region_alloc(&buffer->region, ring_memory_size(config), node,
+	error = region_alloc(&buffer->region, kt_ring_memory_size(config), node,
 			     true);
 	if (error) {
 		kfree(buffer);
@@ -54,8 +54,8 @@ struct buffer *buffer_create(const struct ring_config *config)
 	mutex_init(&buffer->lock);
 	init_waitqueue_head(&buffer->readers);
 	ktrail_later_init(&buffer->wake_up, wake_readers);
-	buffer->ring =
-		ring_init(buffer->region.base, config, packet_closed, buffer);
+	buffer->ring = kt_ring_init(buffer->region.base, config, packet_closed,
+				    buffer);
 
 	memcpy(label.trace_uuid, config->uuid, sizeof(label.trace_uuid));
 	region_mark(&buffer->region, label);
@@ -66,9 +66,9 @@ struct buffer *buffer_create(const struct ring_config *config)
 static void report_unread(struct buffer *buffer)
 {
 	struct ring *ring = buffer->ring;
-	struct ring_span span = ring_sample(ring);
+	struct ring_span span = kt_ring_sample(ring);
 
-	if (!buffer->is_streamed || !ring_has_packet(ring))
+	if (!buffer->is_streamed || !kt_ring_has_packet(ring))
 		return;
 
 	pr_warn("the consumer left stream %u of CPU %u early: its trace lacks the last %llu packets, and %llu more discarded events\n",
@@ -96,17 +96,17 @@ void buffer_put(struct buffer *buffer)
 void buffer_flush(struct buffer *buffer)
 {
 	mutex_lock(&buffer->lock);
-	ring_flush(buffer->ring);
+	kt_ring_flush(buffer->ring);
 	mutex_unlock(&buffer->lock);
 
-	if (ring_has_packet(buffer->ring))
+	if (kt_ring_has_packet(buffer->ring))
 		wake_up_all(&buffer->readers);
 }
 
 void buffer_flush_or_add_empty(struct buffer *buffer)
 {
 	mutex_lock(&buffer->lock);
-	ring_flush_or_add_empty(buffer->ring);
+	kt_ring_flush_or_add_empty(buffer->ring);
 	mutex_unlock(&buffer->lock);
 	wake_up_all(&buffer->readers);
 }
@@ -116,9 +116,9 @@ void buffer_stopped(struct buffer *buffer)
 	/* A snapshot ends with a packet of its own, which pushes nothing out. */
 	mutex_lock(&buffer->lock);
 	if (READ_ONCE(buffer->is_streamed))
-		ring_flush_or_add_empty(buffer->ring);
+		kt_ring_flush_or_add_empty(buffer->ring);
 	else
-		ring_flush_or_report(buffer->ring);
+		kt_ring_flush_or_report(buffer->ring);
 	mutex_unlock(&buffer->lock);
 	wake_up_all(&buffer->readers);
 }

@@ -42,7 +42,7 @@ struct buffer {
 struct buffer *buffer_create(const struct ring_config *config);
 void buffer_put(struct buffer *buffer);
 
-/* As ring_flush() and ring_flush_or_add_empty(). These take the lock. */
+/* As kt_ring_flush() and kt_ring_flush_or_add_empty(). These take the lock. */
 void buffer_flush(struct buffer *buffer);
 void buffer_flush_or_add_empty(struct buffer *buffer);
 

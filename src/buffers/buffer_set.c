@@ -138,7 +138,7 @@ static void free_buffers(struct buffer_set *set)
 
 static int add_online_buffers(struct buffer_set *set)
 {
-	u64 size = ring_memory_size(&set->config);
+	u64 size = kt_ring_memory_size(&set->config);
 	unsigned int cpu;
 	int error;
 
@@ -247,7 +247,8 @@ static int cpu_is_dead(unsigned int cpu)
 	list_for_each_entry(set, &sets, node) {
 		struct buffer *buffer = buffer_set_get(set, cpu);
 
-		if (buffer && ring_sample(buffer->ring).head > RING_HEADER_SIZE)
+		if (buffer &&
+		    kt_ring_sample(buffer->ring).head > RING_HEADER_SIZE)
 			buffer_flush(buffer);
 	}
 	return 0;

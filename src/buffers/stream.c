@@ -70,7 +70,7 @@ static int snapshot(struct stream *stream)
 		stream->end = 0;
 	}
 
-	stream->latched = ring_sample(ring);
+	stream->latched = kt_ring_sample(ring);
 	if (stream->end) {
 		/* Packets closed since would be saved before an earlier one. */
 		stream->latched.head = stream->end;
@@ -102,12 +102,12 @@ static int get(struct stream *stream, const u64 *start)
 	stream->holds_tail = start && stream->has_tail &&
 			     *start == stream->tail.start;
 	if (stream->holds_tail)
-		return ring_get_tail(ring, &stream->tail, &stream->held) ?
+		return kt_ring_get_tail(ring, &stream->tail, &stream->held) ?
 			       0 :
 			       nothing;
 	if (start)
-		return ring_get(ring, *start, &stream->held) ? 0 : nothing;
-	return ring_get_oldest(ring, &stream->held) ? 0 : nothing;
+		return kt_ring_get(ring, *start, &stream->held) ? 0 : nothing;
+	return kt_ring_get_oldest(ring, &stream->held) ? 0 : nothing;
 }
 
 static int put(struct stream *stream, bool consume)
@@ -116,7 +116,7 @@ static int put(struct stream *stream, bool consume)
 		return -EINVAL;
 	if (consume && !stream->holds_tail) {
 		stream->buffer->reported = stream->held.bytes->events_discarded;
-		ring_consume(stream->buffer->ring, &stream->held);
+		kt_ring_consume(stream->buffer->ring, &stream->held);
 	}
 	stream->held.bytes = NULL;
 	return 0;
@@ -127,7 +127,7 @@ static int clear(struct stream *stream)
 	/* The held packet's slot would go back to the writers. */
 	if (stream->held.bytes)
 		return -EBUSY;
-	ring_clear(stream->buffer->ring);
+	kt_ring_clear(stream->buffer->ring);
 	stream->has_tail = false;
 	stream->end = 0;
 	return 0;
@@ -139,7 +139,7 @@ static int act(struct stream *stream, unsigned int request)
 	case KTRAIL_SNAPSHOT:
 		return snapshot(stream);
 	case KTRAIL_SAMPLE_POSITIONS:
-		stream->latched = ring_sample(stream->buffer->ring);
+		stream->latched = kt_ring_sample(stream->buffer->ring);
 		return 0;
 	case KTRAIL_GET_NEXT:
 		return get(stream, NULL);
@@ -167,7 +167,7 @@ static int ask_packet(const struct stream *stream, unsigned int request,
 		break;
 	case KTRAIL_GET_MMAP_READ_OFFSET:
 		*value = (unsigned long)header -
-			 (unsigned long)ring_view(stream->buffer->ring);
+			 (unsigned long)kt_ring_view(stream->buffer->ring);
 		break;
 	case KTRAIL_GET_TIMESTAMP_BEGIN:
 		*value = header->timestamp_begin;
@@ -208,7 +208,7 @@ static int ask(const struct stream *stream, unsigned int request, u64 *value)
 		*value = ring->slot_mask + 1;
 		return 0;
 	case KTRAIL_GET_MMAP_LEN:
-		*value = ring_view_size(ring);
+		*value = kt_ring_view_size(ring);
 		return in_compat_syscall() && *value > INT_MAX ? -EFBIG : 0;
 	case KTRAIL_GET_STREAM_ID:
 		*value = ring->identity.stream_id;
@@ -217,7 +217,7 @@ static int ask(const struct stream *stream, unsigned int request, u64 *value)
 		*value = ring->identity.stream_instance_id;
 		return 0;
 	case KTRAIL_GET_CURRENT_TIMESTAMP:
-		*value = ring_now(ring);
+		*value = kt_ring_now(ring);
 		return 0;
 	default:
 		return ask_packet(stream, request, value);
@@ -262,7 +262,7 @@ static int flush_or_populate(struct stream *stream,
 
 	lock_stream_and_ring(stream);
 	stream->has_tail = false;
-	stream->end = ring_make_end_packet(stream->buffer->ring, &header);
+	stream->end = kt_ring_make_end_packet(stream->buffer->ring, &header);
 	mutex_unlock(&stream->buffer->lock);
 	if (stream->end) {
 		reply.is_populated = 1;
@@ -290,8 +290,8 @@ static void flush_or_add_empty(struct stream *stream)
 
 	lock_stream_and_ring(stream);
 	if (!stream->buffer->is_streamed)
-		has_tail = stream->peeks ? ring_note_open(ring, tail) :
-					   ring_note_end(ring, tail);
+		has_tail = stream->peeks ? kt_ring_note_open(ring, tail) :
+					   kt_ring_note_end(ring, tail);
 	stream->has_tail = has_tail;
 	stream->end = has_tail ? ring_packet_end(ring, tail->start) : 0;
 	unlock_stream_and_ring(stream);
@@ -362,8 +362,9 @@ static __poll_t stream_poll(struct file *file, poll_table *table)
 	smp_mb();
 
 	nothing = is_final(stream) ? EPOLLHUP : 0;
-	return ring_has_packet(stream->buffer->ring) ? EPOLLIN | EPOLLRDNORM :
-						       nothing;
+	return kt_ring_has_packet(stream->buffer->ring) ?
+		       EPOLLIN | EPOLLRDNORM :
+		       nothing;
 }
 
 /*
@@ -395,7 +396,7 @@ static int stream_mmap(struct file *file, struct vm_area_struct *vma)
 	struct stream *stream = file->private_data;
 	struct ring *ring = stream->buffer->ring;
 
-	return request_map(vma, ring_view(ring), ring_view_size(ring));
+	return request_map(vma, kt_ring_view(ring), kt_ring_view_size(ring));
 }
 
 static void close_stream(struct stream *stream)

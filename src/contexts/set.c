@@ -134,7 +134,7 @@ static void add_field(struct context_set *set, const char *name,
 /* Only a counter's name, which the user chooses, can be in the way. */
 static bool is_name_taken(const struct context_set *set, const char *name)
 {
-	if (ctf_is_name_free(set->type.fields, set->type.count, name))
+	if (kt_ctf_is_name_free(set->type.fields, set->type.count, name))
 		return false;
 	pr_notice_ratelimited(
 		"a channel's context cannot be named %s: that clashes with another name\n",
@@ -208,12 +208,9 @@ static char *to_identifier(const char *text)
 {
 	char *name =
 		kasprintf(GFP_KERNEL, "%s%s", isdigit(*text) ? "_" : "", text);
-	char *at;
 
-	for (at = name; at && *at; at++) {
-		if (!ctf_identifier_char(at))
-			*at = '_';
-	}
+	if (name)
+		kt_ctf_make_identifier(name);
 	return name;
 }
 

@@ -165,14 +165,12 @@ DEFINE_ID_READERS(gid, gid)
 DEFINE_ID_READERS(egid, gid)
 DEFINE_ID_READERS(sgid, gid)
 
-static const struct ctf_type character = CTF_UINT(8, .is_text = true);
-
 /* clang-format off */
 #define NUMBER(field, ...) \
 	{ { .name = #field, .number = read_##field }, __VA_ARGS__ }
 #define TEXT(field, size) \
 	{ { .name = #field, .text = read_##field, .text_size = size }, \
-	  CTF_ARRAY_OF(&character, size) }
+	  CTF_ARRAY_OF(&kt_ctf_char, size) }
 #define NAMESPACE(field, option) \
 	NUMBER(field, CTF_UINT(32), .is_missing = !IS_ENABLED(option))
 /* clang-format on */

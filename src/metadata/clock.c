@@ -16,8 +16,6 @@
 
 #define KERNEL_CLOCK_NAME "monotonic"
 
-DEFINE_STATIC_KEY_FALSE(ktrail_has_module_clock);
-
 /* Covers the key and all below. */
 static DEFINE_MUTEX(clock_lock);
 static unsigned long nr_holders;
@@ -36,7 +34,7 @@ static struct {
 	u64 last_reading;
 } kept;
 
-u64 ktrail_read_module_clock(void)
+static u64 read_module_clock(void)
 {
 	const struct ktrail_clock *clock;
 	u64 now;
@@ -51,7 +49,7 @@ u64 ktrail_read_module_clock(void)
 
 static bool has_module_clock(void)
 {
-	return static_key_enabled(&ktrail_has_module_clock);
+	return static_key_enabled(&kt_port_has_clock);
 }
 
 void clock_hold(void)
@@ -59,7 +57,7 @@ void clock_hold(void)
 	mutex_lock(&clock_lock);
 	/* A module that cannot be pinned is about to take its clock away. */
 	if (!nr_holders++ && registered && try_module_get(kept.owner))
-		static_branch_enable(&ktrail_has_module_clock);
+		static_branch_enable(&kt_port_has_clock);
 	mutex_unlock(&clock_lock);
 }
 
@@ -67,7 +65,7 @@ void clock_release(void)
 {
 	mutex_lock(&clock_lock);
 	if (!--nr_holders && has_module_clock()) {
-		static_branch_disable(&ktrail_has_module_clock);
+		static_branch_disable(&kt_port_has_clock);
 		module_put(kept.owner);
 	}
 	mutex_unlock(&clock_lock);
@@ -85,8 +83,7 @@ static s64 measure_offset(void)
 	if (registered->offset)
 		return registered->offset();
 
-	seconds = div64_u64_rem(ktrail_read_module_clock(), kept.frequency,
-				&cycles);
+	seconds = div64_u64_rem(read_module_clock(), kept.frequency, &cycles);
 	return ktime_get_real_ns() - seconds * NSEC_PER_SEC -
 	       div64_u64(cycles * NSEC_PER_SEC, kept.frequency);
 }
@@ -123,7 +120,7 @@ struct ctf_clock clock_describe(s64 asleep)
 
 static const char *value_fault(const struct ktrail_clock *clock)
 {
-	if (!clock->name || !ctf_is_clock_name(clock->name))
+	if (!clock->name || !kt_ctf_is_clock_name(clock->name))
 		return "its name is not a C identifier, or is a keyword of CTF";
 	if (strlen(clock->name) >= KTRAIL_CLOCK_NAME_SIZE)
 		return "its name is longer than 63 bytes";
@@ -164,6 +161,7 @@ int ktrail_clock_register(const struct ktrail_clock *clock)
 			sizeof(kept.description));
 		kept.uuid = clock->uuid;
 		kept.frequency = clock->frequency;
+		kt_port_read_clock = read_module_clock;
 		registered = clock;
 	}
 	mutex_unlock(&clock_lock);
@@ -181,12 +179,12 @@ void ktrail_clock_unregister(const struct ktrail_clock *clock)
 		pr_warn("clock %s is gone: time stands still until all sessions are destroyed\n",
 			kept.name);
 		kept.offset = measure_offset();
-		kept.last_reading = ktrail_read_module_clock();
+		kept.last_reading = read_module_clock();
 		/* A module whose init fails is freed, pinned or not. */
 		module_put(kept.owner);
 		kept.owner = NULL;
 	}
-	/* The last reading comes first, for ktrail_read_module_clock(). */
+	/* The last reading comes first, for read_module_clock(). */
 	smp_store_release(&registered, NULL);
 	synchronize_rcu();
 unlock:

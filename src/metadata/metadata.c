@@ -23,7 +23,7 @@ struct metadata *metadata_create(const uuid_t *trace_uuid)
 	kref_init(&metadata->kref);
 	mutex_init(&metadata->lock);
 	init_waitqueue_head(&metadata->readers);
-	metadata->language = &ctf_tsdl;
+	metadata->language = &kt_ctf_tsdl;
 	text_init(&metadata->text, trace_uuid, 0);
 	metadata->asleep_at_stop = -1;
 	clock_hold();
@@ -75,8 +75,9 @@ int metadata_set_format(struct metadata *metadata,
 	if (metadata->text.size)
 		error = -EBUSY;
 	else
-		metadata->language = format == KTRAIL_FORMAT_CTF_2 ? &ctf_json :
-								     &ctf_tsdl;
+		metadata->language = format == KTRAIL_FORMAT_CTF_2 ?
+					     &kt_ctf_json :
+					     &kt_ctf_tsdl;
 	mutex_unlock(&metadata->lock);
 	return error;
 }

@@ -119,8 +119,8 @@ static void free_binding(struct rcu_head *rcu)
 {
 	struct binding *binding = container_of(rcu, struct binding, rcu);
 
-	filter_free(binding->filter);
-	captures_free(binding->captures);
+	kt_filter_free(binding->filter);
+	kt_captures_free(binding->captures);
 	kfree(binding);
 }
 
@@ -168,11 +168,11 @@ static int bind(struct rule *rule, struct ktrail_event *event,
 	int error;
 
 	if (!binding) {
-		filter_free(filter);
+		kt_filter_free(filter);
 		return -ENOMEM;
 	}
 	binding->filter = filter;
-	binding->names_text = filter_names_text(filter);
+	binding->names_text = kt_filter_names_text(filter);
 	binding->rule = rule;
 	binding->sink = get_sink(target, event);
 
@@ -206,8 +206,8 @@ static int bind_rule_to_event(struct rule *rule, struct ktrail_event *event)
 
 	/* Such a rule of a map or a trigger has acted on the first reading. */
 	if (!error && event->is_second_reading && rule->target->ops->take &&
-	    !filter_names_text(filter)) {
-		filter_free(filter);
+	    !kt_filter_names_text(filter)) {
+		kt_filter_free(filter);
 		return 0;
 	}
 

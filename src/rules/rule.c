@@ -46,7 +46,7 @@ int rule_bind_filter(struct rule *rule, const struct ktrail_event *event,
 	*filter = NULL;
 	rule->has_matched = true;
 	if (rule->filter)
-		error = filter_bind(rule->filter, &scope, filter, &fault);
+		error = kt_filter_bind(rule->filter, &scope, filter, &fault);
 
 	/* Names lie in the order of their use. */
 	if (!error)
@@ -71,7 +71,7 @@ static bool may_need_hold(const struct rule *rule)
 
 		is_known = true;
 		needs_hold = event->needs_hold ||
-			     pattern_is_open(&rule->pattern, &names);
+			     kt_pattern_is_open(&rule->pattern, &names);
 	}
 	mutex_unlock(&ktrail_lock);
 	return needs_hold || !is_known;
@@ -92,7 +92,7 @@ static int match_syscalls(struct rule *rule,
 		sides |= PATTERN_ENTRY;
 	if (site != KTRAIL_SITE_ENTRY)
 		sides |= PATTERN_EXIT;
-	pattern_parse(&rule->pattern, description->name, sides);
+	kt_pattern_parse(&rule->pattern, description->name, sides);
 	return 0;
 }
 
@@ -119,8 +119,8 @@ static int match_as_described(struct rule *rule,
 
 	switch (description->instrumentation) {
 	case KTRAIL_ABI_TRACEPOINT:
-		pattern_parse(&rule->pattern, description->name,
-			      PATTERN_TRACEPOINT);
+		kt_pattern_parse(&rule->pattern, description->name,
+				 PATTERN_TRACEPOINT);
 		return 0;
 	case KTRAIL_ABI_SYSCALL:
 		return match_syscalls(rule, description);
@@ -171,9 +171,9 @@ static void free_rule(struct rcu_head *rcu)
 	struct rule *rule = container_of(rcu, struct rule, rcu);
 
 	while (rule->nr_captures)
-		bytecode_free(rule->captures[--rule->nr_captures]);
+		kt_bytecode_free(rule->captures[--rule->nr_captures]);
 	kfree(rule->captures);
-	bytecode_free(rule->filter);
+	kt_bytecode_free(rule->filter);
 	kfree(rule->key);
 	kfree(rule);
 }

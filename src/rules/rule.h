@@ -76,7 +76,7 @@ bool rule_matches(const struct rule *rule, const struct ktrail_event *event);
 struct ktrail_event *rule_next_match(const struct rule *rule,
 				     struct ktrail_event *event);
 
-/* As filter_bind(). A rule without a filter gives NULL. */
+/* As kt_filter_bind(). A rule without a filter gives NULL. */
 int rule_bind_filter(struct rule *rule, const struct ktrail_event *event,
 		     struct filter **filter);
 

@@ -33,8 +33,8 @@ static struct bytecode *load_bytecode(const void __user *from, bool is_capture)
 	data = vmemdup_user(from + sizeof(envelope), envelope.size);
 	if (IS_ERR(data))
 		return ERR_CAST(data);
-	error = bytecode_load(data, envelope.size, envelope.code_size,
-			      is_capture, &bytecode, &reason);
+	error = kt_bytecode_load(data, envelope.size, envelope.code_size,
+				 is_capture, &bytecode, &reason);
 	kvfree(data);
 
 	if (error == -EINVAL)
@@ -91,7 +91,7 @@ static int add_bytecode(struct rule *rule, const void __user *from,
 	mutex_unlock(rule->target->setup_lock);
 
 	if (error)
-		bytecode_free(bytecode);
+		kt_bytecode_free(bytecode);
 	return error;
 }
 

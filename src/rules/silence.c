@@ -37,7 +37,7 @@ static bool has_operand(const struct ktrail_event *event, const char *name)
 {
 	const struct filter_scope scope = { &event->payload, context_find };
 
-	return filter_scope_has(&scope, name);
+	return kt_filter_scope_has(&scope, name);
 }
 
 /* The first match of @rule that has what its filter calls @name, or NULL. */
@@ -59,7 +59,7 @@ static const char *find_lacking(const struct rule *rule,
 	const char *name;
 	u32 i;
 
-	for (i = 0; (name = bytecode_name(rule->filter, i)); i++) {
+	for (i = 0; (name = kt_bytecode_name(rule->filter, i)); i++) {
 		if (!has_operand(event, name))
 			break;
 	}
@@ -92,7 +92,7 @@ static const char *find_typo(const struct rule *rule)
 	const char *name;
 	u32 i;
 
-	for (i = 0; (name = bytecode_name(rule->filter, i)); i++) {
+	for (i = 0; (name = kt_bytecode_name(rule->filter, i)); i++) {
 		if (!find_holder(rule, name))
 			break;
 	}
@@ -153,7 +153,7 @@ static bool may_match_more(const struct rule *rule,
 {
 	struct event_names names = catalogue_names_of(event);
 
-	return !rule->probe && pattern_is_open(&rule->pattern, &names);
+	return !rule->probe && kt_pattern_is_open(&rule->pattern, &names);
 }
 
 int rule_check(struct rule *rule)

@@ -183,8 +183,9 @@ static inline void target_init(struct target *target,
 static __always_inline bool binding_accepts(const struct binding *binding,
 					    const struct staged_hit *hit)
 {
-	return !binding->filter || filter_accepts(binding->filter, hit->payload,
-						  hit->size, &hit->site);
+	return !binding->filter ||
+	       kt_filter_accepts(binding->filter, hit->payload, hit->size,
+				 &hit->site);
 }
 
 /* For maps and triggers, which must not act twice on one occurrence. */

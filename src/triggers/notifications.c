@@ -27,7 +27,7 @@ static atomic_t wake_is_wanted;
 bool notifications_send(struct notifications *notifications,
 			const void *message, size_t size)
 {
-	if (!queue_push(&notifications->queue, message, size))
+	if (!kt_queue_push(&notifications->queue, message, size))
 		return false;
 
 	/* Pairs with has_data(): it sees our message, or we see its wish. */
@@ -41,13 +41,13 @@ bool notifications_send(struct notifications *notifications,
 static bool has_data(struct notifications *notifications)
 {
 	if (READ_ONCE(notifications->offset) < READ_ONCE(notifications->size) ||
-	    queue_peek(&notifications->queue))
+	    kt_queue_peek(&notifications->queue))
 		return true;
 
 	atomic_set(&wake_is_wanted, 1);
 	/* Pairs with notifications_send(). */
 	smp_mb();
-	return queue_peek(&notifications->queue);
+	return kt_queue_peek(&notifications->queue);
 }
 
 /* Up to the end of one notification. -EAGAIN if there is none. */
@@ -55,11 +55,11 @@ static ssize_t read_some(struct notifications *notifications, char __user *to,
 			 size_t size)
 {
 	if (notifications->offset == notifications->size) {
-		size_t next = queue_peek(&notifications->queue);
+		size_t next = kt_queue_peek(&notifications->queue);
 
 		if (!next)
 			return -EAGAIN;
-		queue_pop(&notifications->queue, notifications->message);
+		kt_queue_pop(&notifications->queue, notifications->message);
 		WRITE_ONCE(notifications->size, next);
 		WRITE_ONCE(notifications->offset, 0);
 	}
@@ -153,7 +153,7 @@ struct notifications *notifications_create(void)
 
 	kref_init(&notifications->kref);
 	mutex_init(&notifications->lock);
-	queue_init(&notifications->queue, memory, QUEUE_SIZE);
+	kt_queue_init(&notifications->queue, memory, QUEUE_SIZE);
 	return notifications;
 }
 

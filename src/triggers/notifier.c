@@ -88,7 +88,7 @@ static bool send(struct notifier *notifier, const struct captures *captures,
 
 	*header = (struct ktrail_abi_notification){ .token = notifier->token };
 	if (captures) {
-		header->captures_size = captures_write(
+		header->captures_size = kt_captures_write(
 			captures, hit->payload, hit->size, &hit->site,
 			header + 1, NOTIFICATION_MAX_SIZE - sizeof(*header));
 		if (!header->captures_size)
@@ -117,8 +117,8 @@ static int bind_captures(struct binding *binding)
 
 	if (!rule->nr_captures)
 		return 0;
-	return captures_bind(rule->captures, rule->nr_captures, &scope,
-			     &binding->captures);
+	return kt_captures_bind(rule->captures, rule->nr_captures, &scope,
+				&binding->captures);
 }
 
 static void close_notifier(struct target *target)

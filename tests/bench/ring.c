@@ -40,7 +40,7 @@ static void wake_nobody(struct ring *ring)
 
 static void *write_ring(void *memory)
 {
-	struct ring *ring = ring_init(memory, &config, wake_nobody, NULL);
+	struct ring *ring = kt_ring_init(memory, &config, wake_nobody, NULL);
 	struct ctf_event_header header;
 
 	ctf_event_header_init(&header, CTF_HEADER_COMPACT, 1);
@@ -93,7 +93,7 @@ static pthread_t start_writer(void *(*write)(void *), void *memory, int nth)
 
 int main(int argc, char **argv)
 {
-	size_t bytes = ring_memory_size(&config);
+	size_t bytes = kt_ring_memory_size(&config);
 	pthread_t threads[MAX_THREADS];
 	void *memory[MAX_THREADS];
 	long long began;

@@ -4,7 +4,7 @@
  * uses its own extents, so those accesses share a step with their neighbours.
  */
 
-/* ring_sample().oldest */
+/* kt_ring_sample().oldest */
 #define taken ring_packet_end(head - 1)
 #define oldest \
 	(OVERWRITE && taken - consumed > data_mask -> taken - N * S : consumed)
@@ -12,7 +12,7 @@
 #define is_closed(start) \
 	((start) >= oldest && (start) < ring_packet_start(head))
 #define may_call (calls_left && (depth || events_left))
-#define ring_has_packet (oldest < ring_packet_start(head))
+#define kt_ring_has_packet (oldest < ring_packet_start(head))
 #define first_packet_hides_loss (ring_packet_number(head) == 1 && discarded)
 
 inline copy_extent(from)
@@ -78,8 +78,8 @@ inline copy_packet()
 	od
 }
 
-/* With @consume, ring_consume() follows. */
-inline ring_get(consume)
+/* With @consume, kt_ring_consume() follows. */
+inline kt_ring_get(consume)
 {
 	if
 	:: is_closed(start) ->
@@ -147,7 +147,7 @@ inline try_close()
 }
 
 /* Sets @closed to the result. If that is false, @my_head is the head it saw. */
-inline ring_flush()
+inline kt_ring_flush()
 {
 	if
 	:: d_step { !offset(head) -> my_head = head; closed = false }
@@ -192,10 +192,10 @@ inline full_ring_needs_packet()
 	fi
 }
 
-inline ring_flush_or_add_empty()
+inline kt_ring_flush_or_add_empty()
 {
 	do
-	:: ring_flush();
+	:: kt_ring_flush();
 	   if
 #ifdef WITHOUT_SECOND_PACKET
 	   :: closed -> break
@@ -227,9 +227,9 @@ inline ring_flush_or_add_empty()
 	od
 }
 
-inline ring_clear()
+inline kt_ring_clear()
 {
-	ring_flush();
+	kt_ring_flush();
 	my_head = ring_packet_start(head);
 	d_step {
 		consumed = my_head;
@@ -240,7 +240,7 @@ inline ring_clear()
 	}
 }
 
-/* A tick of the live timer: ring_now(), then a flush. */
+/* A tick of the live timer: kt_ring_now(), then a flush. */
 inline send_beacon()
 {
 #ifdef WITHOUT_BEACON_STAMP
@@ -249,7 +249,7 @@ inline send_beacon()
 	take_time();
 #endif
 	d_step { beacon = time; time = 0; earliest = 0 }
-	ring_flush();
+	kt_ring_flush();
 	atomic {
 		if
 		:: !closed -> beacon_position = my_head; beacon_time = beacon
@@ -260,7 +260,7 @@ inline send_beacon()
 }
 
 /* What it promises of later packets is what a beacon does. */
-inline ring_make_end_packet()
+inline kt_ring_make_end_packet()
 {
 	d_step { may_call && !offset(head) && oldest != head -> my_head = head }
 	end_packet.nr_discarded = discarded;
@@ -286,10 +286,10 @@ inline ring_make_end_packet()
 /* A snapshot of an idle stream: its end packet, then the packet before that. */
 inline snapshot_with_end_packet()
 {
-	ring_make_end_packet();
+	kt_ring_make_end_packet();
 	if
 	:: d_step { end_packet.limit -> start = my_head - S }
-	   ring_get(false)
+	   kt_ring_get(false)
 	:: else
 	fi;
 	d_step {
@@ -311,18 +311,18 @@ active proctype reader()
 
 	do
 	:: if
-	   :: d_step { may_call && ring_has_packet -> start = oldest }
-	      ring_get(true)
-	   :: may_call -> ring_flush_or_add_empty()
+	   :: d_step { may_call && kt_ring_has_packet -> start = oldest }
+	      kt_ring_get(true)
+	   :: may_call -> kt_ring_flush_or_add_empty()
 #if TIMED
 	   :: may_call -> send_beacon()
 #else
-	   :: may_call -> ring_flush()
+	   :: may_call -> kt_ring_flush()
 #endif
 #if SNAPSHOTS
 	   :: d_step { may_call && head >= S -> start = newest }
-	      ring_get(false)
-	   :: may_call -> ring_clear()
+	      kt_ring_get(false)
+	   :: may_call -> kt_ring_clear()
 #endif
 #if SNAPSHOTS && TIMED
 	   :: snapshot_with_end_packet()
@@ -333,9 +333,9 @@ active proctype reader()
 	/* The session stops, and the consumer drains the ring. */
 	:: atomic {
 		!depth && !events_left ->
-		ring_flush_or_add_empty();
+		kt_ring_flush_or_add_empty();
 		do
-		:: ring_has_packet -> start = oldest; ring_get(true)
+		:: kt_ring_has_packet -> start = oldest; kt_ring_get(true)
 		:: else -> break
 		od;
 		check_nothing_is_lost();

@@ -170,7 +170,7 @@ inline continue_run()
 	fi
 }
 
-inline ring_reserve_slowly()
+inline kt_ring_reserve_slowly()
 {
 #if CRASHES
 	continue_run();
@@ -219,7 +219,7 @@ inline ring_reserve()
 #endif
 	:: atomic { else -> forget_attempt() }
 	fi;
-	ring_reserve_slowly()
+	kt_ring_reserve_slowly()
 }
 
 inline ring_commit()

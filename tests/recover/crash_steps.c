@@ -94,20 +94,20 @@ static void write_three(void)
 
 static void flush(void)
 {
-	ring_flush(ring);
+	kt_ring_flush(ring);
 }
 
 static void stop(void)
 {
-	ring_flush_or_add_empty(ring);
+	kt_ring_flush_or_add_empty(ring);
 }
 
 static void consume(void)
 {
 	struct ring_packet packet;
 
-	while (ring_get_oldest(ring, &packet))
-		ring_consume(ring, &packet);
+	while (kt_ring_get_oldest(ring, &packet))
+		kt_ring_consume(ring, &packet);
 }
 
 static void print_state(void)
@@ -158,11 +158,11 @@ static bool interrupt_at(unsigned int step)
 		.stream_id = TEST_STREAM_ID,
 	};
 
-	CHECK(ring_memory_size(&config) <= MEMORY_SIZE);
+	CHECK(kt_ring_memory_size(&config) <= MEMORY_SIZE);
 	next_number = 0;
 	truth = (struct truth){};
-	ring = ring_init(memset(memory, 0, MEMORY_SIZE), &config, ignore_close,
-			 NULL);
+	ring = kt_ring_init(memset(memory, 0, MEMORY_SIZE), &config,
+			    ignore_close, NULL);
 	while (next_number < scene->records_before)
 		write_one();
 	if (scene->prepare)

@@ -14,9 +14,9 @@ static void check_example(bool big_endian, const char *expected)
 
 	memset(data, UNTOUCHED, sizeof(data));
 	ctf_writer_init(&writer, data, sizeof(data));
-	ctf_write_bits(&writer, 0xe, 4, big_endian);
-	ctf_write_bits(&writer, 0xa1b2c3d4, 32, big_endian);
-	ctf_write_bits(&writer, 0xf, 4, big_endian);
+	kt_ctf_write_bits(&writer, 0xe, 4, big_endian);
+	kt_ctf_write_bits(&writer, 0xa1b2c3d4, 32, big_endian);
+	kt_ctf_write_bits(&writer, 0xf, 4, big_endian);
 
 	CHECK(!writer.overflow && ctf_writer_size(&writer) == 5);
 	CHECK(!memcmp(data, expected, 5));
@@ -37,11 +37,11 @@ static void test_described_values(void)
 
 	memset(data, UNTOUCHED, sizeof(data));
 	ctf_writer_init(&writer, data, sizeof(data));
-	ctf_write_number(&writer, &flag, 1);
-	ctf_write_number(&writer, &port, -2);
-	ctf_write_number(&writer, &flag, 1);
-	ctf_write_string(&writer, "hi");
-	ctf_write_number(&writer, &real, 0x3fc00000);
+	kt_ctf_write_number(&writer, &flag, 1);
+	kt_ctf_write_number(&writer, &port, -2);
+	kt_ctf_write_number(&writer, &flag, 1);
+	kt_ctf_write_string(&writer, "hi");
+	kt_ctf_write_number(&writer, &real, 0x3fc00000);
 
 	CHECK(!writer.overflow && !memcmp(data, expected, sizeof(data)));
 }
@@ -52,7 +52,7 @@ static void test_size_that_wraps_in_bits(void)
 	u8 data[4];
 
 	ctf_writer_init(&writer, data, sizeof(data));
-	ctf_write_bytes(&writer, "", SIZE_MAX / BITS_PER_BYTE + 1);
+	kt_ctf_write_bytes(&writer, "", SIZE_MAX / BITS_PER_BYTE + 1);
 	CHECK(writer.overflow && !writer.offset);
 }
 
@@ -116,15 +116,15 @@ static void write_both(struct prng *prng, struct ctf_writer *writer,
 
 	switch (prng_below(prng, 8)) {
 	case 0:
-		ctf_write_padding(writer, align);
+		kt_ctf_write_padding(writer, align);
 		reference_padding(ref, align);
 		break;
 	case 1:
-		ctf_write_bytes(writer, &value, size);
+		kt_ctf_write_bytes(writer, &value, size);
 		reference_bytes(ref, (u8 *)&value, size);
 		break;
 	default:
-		ctf_write_bits(writer, value, bits, big_endian);
+		kt_ctf_write_bits(writer, value, bits, big_endian);
 		reference_bits(ref, value, bits, big_endian);
 	}
 }

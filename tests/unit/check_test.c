@@ -27,7 +27,7 @@ static bool accepts(const struct ctf_type *payload)
 {
 	struct ctf_fault fault;
 
-	return ctf_is_valid(payload, &fault);
+	return kt_ctf_is_valid(payload, &fault);
 }
 
 static bool refuses(const struct ctf_type *payload, const char *field,
@@ -35,8 +35,8 @@ static bool refuses(const struct ctf_type *payload, const char *field,
 {
 	struct ctf_fault fault;
 
-	return !ctf_is_valid(payload, &fault) && !strcmp(fault.field, field) &&
-	       strstr(fault.reason, words);
+	return !kt_ctf_is_valid(payload, &fault) &&
+	       !strcmp(fault.field, field) && strstr(fault.reason, words);
 }
 
 static void test_payloads(void)
@@ -87,7 +87,7 @@ static const char *range_fault(u8 bits, bool is_signed, s64 first, s64 last)
 	};
 	struct ctf_fault fault;
 
-	if (ctf_is_valid(TYPE(CTF_STRUCT_OF(fields)), &fault))
+	if (kt_ctf_is_valid(TYPE(CTF_STRUCT_OF(fields)), &fault))
 		return "none";
 	return fault.reason;
 }
@@ -211,9 +211,9 @@ static void test_size(void)
 
 static void test_clock_names(void)
 {
-	CHECK(ctf_is_clock_name("board_2") && ctf_is_clock_name("_"));
-	CHECK(!ctf_is_clock_name("") && !ctf_is_clock_name("2board"));
-	CHECK(!ctf_is_clock_name("a-b") && !ctf_is_clock_name("clock"));
+	CHECK(kt_ctf_is_clock_name("board_2") && kt_ctf_is_clock_name("_"));
+	CHECK(!kt_ctf_is_clock_name("") && !kt_ctf_is_clock_name("2board"));
+	CHECK(!kt_ctf_is_clock_name("a-b") && !kt_ctf_is_clock_name("clock"));
 }
 
 static void test_byte_order(void)
@@ -259,10 +259,10 @@ static void test_free_names(void)
 {
 	const struct ctf_field earlier[] = { { "_buf_length", CTF_UINT(8) } };
 
-	CHECK(ctf_is_name_free(earlier, 1, "buf"));
-	CHECK(!ctf_is_name_free(earlier, 1, "_buf_length"));
-	CHECK(!ctf_is_name_free(earlier, 1, "buf_length"));
-	CHECK(!ctf_is_name_free(earlier, 0, "_padding"));
+	CHECK(kt_ctf_is_name_free(earlier, 1, "buf"));
+	CHECK(!kt_ctf_is_name_free(earlier, 1, "_buf_length"));
+	CHECK(!kt_ctf_is_name_free(earlier, 1, "buf_length"));
+	CHECK(!kt_ctf_is_name_free(earlier, 0, "_padding"));
 }
 
 static void test_layout(void)
@@ -271,12 +271,53 @@ static void test_layout(void)
 	const struct ctf_field option = { "b", CTF_ARRAY_OF(&wide, 2) };
 	const struct ctf_field v = { "v", VARIANT("t", a, option) };
 
-	CHECK(ctf_align(PAYLOAD(tag, v)) == 8);
-	CHECK(ctf_strictest_align(PAYLOAD(tag, v)) == 64);
-	CHECK(ctf_strictest_align(TYPE(CTF_OPTIONAL_OF(&wide, "f"))) == 64);
-	CHECK(ctf_strictest_align(PAYLOAD({ "x", CTF_UINT(3) })) == 1);
-	CHECK(ctf_may_end_inside_byte(PAYLOAD({ "x", BIG(3) })));
-	CHECK(!ctf_may_end_inside_byte(PAYLOAD({ "x", BIG(3) }, a)));
+	CHECK(kt_ctf_align(PAYLOAD(tag, v)) == 8);
+	CHECK(kt_ctf_strictest_align(PAYLOAD(tag, v)) == 64);
+	CHECK(kt_ctf_strictest_align(TYPE(CTF_OPTIONAL_OF(&wide, "f"))) == 64);
+	CHECK(kt_ctf_strictest_align(PAYLOAD({ "x", CTF_UINT(3) })) == 1);
+	CHECK(kt_ctf_may_end_inside_byte(PAYLOAD({ "x", BIG(3) })));
+	CHECK(!kt_ctf_may_end_inside_byte(PAYLOAD({ "x", BIG(3) }, a)));
+}
+
+static void test_equality(void)
+{
+	static const struct ctf_attribute units[][1] = {
+		{ { "s", "unit", "ms", 0 } },
+		{ { "s", "unit", "us", 0 } },
+		{ { "s", "unit", NULL, 0 } },
+		{ { "s", "unit", NULL, 1 } },
+	};
+	const struct ctf_type *const types[] = {
+		PAYLOAD(a),
+		PAYLOAD(b),
+		PAYLOAD(a, b),
+		PAYLOAD({ "a", CTF_UINT(8) }),
+		PAYLOAD({ "a", CTF_SINT(8) }),
+		PAYLOAD({ "a", CTF_HEX(8) }),
+		PAYLOAD({ "a", CTF_UINT(8, CTF_ATTRIBUTES(units[0])) }),
+		PAYLOAD({ "a", CTF_UINT(8, CTF_ATTRIBUTES(units[1])) }),
+		PAYLOAD({ "a", CTF_UINT(8, CTF_ATTRIBUTES(units[2])) }),
+		PAYLOAD({ "a", CTF_UINT(8, CTF_ATTRIBUTES(units[3])) }),
+		PAYLOAD({ "a", CTF_ENUM_OF(8, LABELS({ "x", 0, 1 })) }),
+		PAYLOAD({ "a", CTF_ENUM_OF(8, LABELS({ "x", 1, 1 })) }),
+		PAYLOAD({ "a", CTF_ENUM_OF(8, LABELS({ "x", 0, 0 })) }),
+		PAYLOAD({ "a", CTF_ENUM_OF(8, LABELS({ "y", 0, 1 })) }),
+		PAYLOAD({ "a", CTF_ARRAY_OF(&byte, 2) }),
+		PAYLOAD({ "a", CTF_ARRAY_OF(&byte, 3) }),
+		PAYLOAD({ "a", CTF_ARRAY_OF(&kt_ctf_char, 2) }),
+		PAYLOAD({ "a", CTF_SEQUENCE_OF(&byte, "m") }),
+		PAYLOAD({ "a", CTF_SEQUENCE_OF(&byte, "n") }),
+		PAYLOAD({ "a", CTF_STATIC_BLOB(2) }),
+		PAYLOAD({ "a", CTF_STATIC_BLOB(2, .media_type = "image/png") }),
+	};
+	char name[] = "a";
+	size_t i, j;
+
+	for (i = 0; i < ARRAY_SIZE(types); i++) {
+		for (j = 0; j < ARRAY_SIZE(types); j++)
+			CHECK(kt_ctf_are_equal(types[i], types[j]) == (i == j));
+	}
+	CHECK(kt_ctf_are_equal(PAYLOAD(a), PAYLOAD({ name, CTF_TEXT })));
 }
 
 int main(void)
@@ -295,5 +336,6 @@ int main(void)
 	test_depth();
 	test_free_names();
 	test_layout();
+	test_equality();
 	return 0;
 }

@@ -3,7 +3,7 @@
 #include "lib/format/conversions.h"
 #include "tests/unit/unit.h"
 
-#define USE(...) format_use_of(#__VA_ARGS__, "x")
+#define USE(...) kt_format_use_of(#__VA_ARGS__, "x")
 
 int main(void)
 {

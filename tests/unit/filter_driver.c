@@ -90,12 +90,13 @@ static void run_filter(const u8 *data, u32 size, u32 code_size, bool weighs)
 	size_t memory;
 	int err;
 
-	if (bytecode_load(data, size, code_size, false, &bytecode, &reason)) {
+	if (kt_bytecode_load(data, size, code_size, false, &bytecode,
+			     &reason)) {
 		printf("refused: %s", reason);
 		return;
 	}
 	memory = allocated_bytes();
-	err = filter_bind(bytecode, scope, &filter, &fault);
+	err = kt_filter_bind(bytecode, scope, &filter, &fault);
 	memory = allocated_bytes() - memory;
 
 	if (err)
@@ -104,10 +105,10 @@ static void run_filter(const u8 *data, u32 size, u32 code_size, bool weighs)
 	else if (weighs)
 		printf("%zu", memory);
 	for (size_t i = 0; !err && !weighs && i < payload_count; i++)
-		printf("%d", filter_accepts(filter, payloads[i].data,
-					    payloads[i].size, &site));
-	filter_free(filter);
-	bytecode_free(bytecode);
+		printf("%d", kt_filter_accepts(filter, payloads[i].data,
+					       payloads[i].size, &site));
+	kt_filter_free(filter);
+	kt_bytecode_free(bytecode);
 }
 
 static void compile_filter(const char *command, const char *expression)
@@ -152,8 +153,8 @@ static struct bytecode *compile_capture(char *text)
 			expression, atoi(strsep(&text, "[")));
 
 	CHECK(!lttng_event_expr_to_bytecode(expression, &compiled));
-	CHECK(!bytecode_load(compiled->data, compiled->size,
-			     compiled->code_size, true, &bytecode, &reason));
+	CHECK(!kt_bytecode_load(compiled->data, compiled->size,
+				compiled->code_size, true, &bytecode, &reason));
 	free(compiled);
 	lttng_event_expr_destroy(expression);
 	return bytecode;
@@ -167,15 +168,15 @@ static void run_captures(char *words)
 
 	while (words && count < MOST)
 		list[count++] = compile_capture(strsep(&words, " "));
-	CHECK(!captures_bind(list, count, scope, &captures));
+	CHECK(!kt_captures_bind(list, count, scope, &captures));
 	for (size_t i = 0; i < payload_count; i++) {
 		printf("%s", i ? "|" : "");
 		check_captures(captures, count, payloads[i].data,
 			       payloads[i].size, room, stdout);
 	}
-	captures_free(captures);
+	kt_captures_free(captures);
 	while (count)
-		bytecode_free(list[--count]);
+		kt_bytecode_free(list[--count]);
 }
 
 static void obey(const char *command, char *rest)

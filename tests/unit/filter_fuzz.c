@@ -28,9 +28,9 @@ static struct bytecode *load(const struct input *input, bool is_capture)
 {
 	struct bytecode *bytecode = NULL;
 	const char *reason;
-	int err = bytecode_load(input->bytecode, input->bytecode_size,
-				input->sizes.code, is_capture, &bytecode,
-				&reason);
+	int err = kt_bytecode_load(input->bytecode, input->bytecode_size,
+				   input->sizes.code, is_capture, &bytecode,
+				   &reason);
 
 	CHECK(!err || (err == -EINVAL && reason));
 	return bytecode;
@@ -45,19 +45,19 @@ static void try_filter(const struct input *input,
 	struct filter *filter;
 	bool accepts;
 
-	if (filter_bind(bytecode, input->scope, &filter, &fault)) {
+	if (kt_filter_bind(bytecode, input->scope, &filter, &fault)) {
 		CHECK(fault.reason);
 		return;
 	}
-	accepts = filter_accepts(filter, input->payload, input->sizes.payload,
-				 &site);
+	accepts = kt_filter_accepts(filter, input->payload,
+				    input->sizes.payload, &site);
 
 	filter->first_test = &unfused;
 	for (u32 i = 0; i < filter->operand_count; i++)
 		filter->operands[i].direct_end = SIZE_MAX;
-	CHECK(accepts == filter_accepts(filter, input->payload,
-					input->sizes.payload, &site));
-	filter_free(filter);
+	CHECK(accepts == kt_filter_accepts(filter, input->payload,
+					   input->sizes.payload, &site));
+	kt_filter_free(filter);
 }
 
 static void try_capture(const struct input *input, struct bytecode *bytecode)
@@ -65,11 +65,12 @@ static void try_capture(const struct input *input, struct bytecode *bytecode)
 	struct bytecode *list[] = { bytecode, bytecode };
 	struct captures *captures;
 
-	CHECK(!captures_bind(list, ARRAY_SIZE(list), input->scope, &captures));
+	CHECK(!kt_captures_bind(list, ARRAY_SIZE(list), input->scope,
+				&captures));
 	for (size_t room = 1; room < 1000; room *= 3)
 		check_captures(captures, ARRAY_SIZE(list), input->payload,
 			       input->sizes.payload, room, NULL);
-	captures_free(captures);
+	kt_captures_free(captures);
 }
 
 /* In memory of its exact size, so that the sanitizer sees any read past it. */
@@ -102,11 +103,11 @@ int LLVMFuzzerTestOneInput(const u8 *data, size_t size)
 	bytecode = load(&input, false);
 	if (bytecode && input.scope)
 		try_filter(&input, bytecode);
-	bytecode_free(bytecode);
+	kt_bytecode_free(bytecode);
 	bytecode = load(&input, true);
 	if (bytecode && input.scope)
 		try_capture(&input, bytecode);
-	bytecode_free(bytecode);
+	kt_bytecode_free(bytecode);
 
 	free(input.bytecode);
 	free(input.payload);

@@ -131,7 +131,7 @@ static const struct filter_scope *decode_scope(const u8 *data, size_t size)
 	decoder.end = data + size;
 	decoder.fields_used = decoder.mappings_used = 0;
 	return decode_type(&decoder, &payload, 0) &&
-			       ctf_is_valid(&payload, &fault) ?
+			       kt_ctf_is_valid(&payload, &fault) ?
 		       &scope :
 		       NULL;
 }
@@ -143,7 +143,7 @@ static void check_captures(const struct captures *captures, size_t count,
 {
 	char *packed = malloc(room);
 	size_t length =
-		captures_write(captures, payload, size, &site, packed, room);
+		kt_captures_write(captures, payload, size, &site, packed, room);
 	msgpack_unpacked values;
 	size_t used = 0;
 

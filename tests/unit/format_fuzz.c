@@ -10,7 +10,8 @@ int LLVMFuzzerTestOneInput(const u8 *input, size_t size)
 {
 	char *format = strndup((const char *)input, size);
 
-	if (format_use_of(format, "x") != FORMAT_UNTOLD && !strchr(format, 'x'))
+	if (kt_format_use_of(format, "x") != FORMAT_UNTOLD &&
+	    !strchr(format, 'x'))
 		abort();
 	free(format);
 	return 0;

@@ -29,7 +29,7 @@ static bool evaluate(const char *text, u64 *value)
 	struct format_reader reader = knowing;
 
 	reader.at = text;
-	return format_constant(&reader, value) && !*reader.at;
+	return kt_format_constant(&reader, value) && !*reader.at;
 }
 
 #define AGREES(expression) \
@@ -78,13 +78,13 @@ static const char *labels_of(const char *format, struct ctf_type integer)
 	size_t count, i;
 
 	*end = '\0';
-	while (format_next_table(&format, &table)) {
+	while (kt_format_next_table(&format, &table)) {
 		struct ctf_mapping *mappings =
 			malloc(table.max_count * sizeof(*mappings));
 		char *text = malloc(table.size);
 
-		count = format_read_table(&table, knowing, &integer, mappings,
-					  text);
+		count = kt_format_read_table(&table, knowing, &integer,
+					     mappings, text);
 		for (i = 0; i < count; i++)
 			end += sprintf(end, "%.*s:%s=%lld ",
 				       (int)table.field_length, table.field,

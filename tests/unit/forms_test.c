@@ -19,7 +19,7 @@ static bool declares(struct ctf_type type, const char *tsdl)
 	struct ctf_output out = { append };
 
 	text[0] = '\0';
-	ctf_tsdl.event(&out, 0, 0, "e", &payload);
+	kt_ctf_tsdl.event(&out, 0, 0, "e", &payload);
 	return strstr(text, tsdl);
 }
 
@@ -65,9 +65,9 @@ static void test_utf8(void)
 					   "\xf8\x90\x80\x80" };
 
 	for (size_t i = 0; i < ARRAY_SIZE(good); i++)
-		CHECK(ctf_utf8_char(good[i]) == strlen(good[i]));
+		CHECK(kt_ctf_utf8_char(good[i]) == strlen(good[i]));
 	for (size_t i = 0; i < ARRAY_SIZE(bad); i++)
-		CHECK(!ctf_utf8_char(bad[i]));
+		CHECK(!kt_ctf_utf8_char(bad[i]));
 }
 
 int main(void)

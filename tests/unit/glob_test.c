@@ -60,7 +60,7 @@ static bool reference_matches(const char *pattern, const char *text)
 
 static void check_glob(const char *pattern, const char *text, bool expected)
 {
-	bool matches = star_glob_matches(pattern, text);
+	bool matches = kt_glob_matches(pattern, text);
 
 	if (matches != expected)
 		fprintf(stderr, "pattern '%s', text '%s'\n", pattern, text);

@@ -21,16 +21,16 @@ static void check(const char *typed, const char *other, unsigned int kinds,
 	struct pattern pattern;
 	bool matches;
 
-	pattern_parse(&pattern, typed, kinds);
-	matches = pattern_matches(&pattern, event);
-	pattern_consider(&pattern, event, &nearest);
+	kt_pattern_parse(&pattern, typed, kinds);
+	matches = kt_pattern_matches(&pattern, event);
+	kt_pattern_consider(&pattern, event, &nearest);
 
-	pattern_parse(&pattern, other, kinds);
-	if (pattern_matches(&pattern, event) != matches)
+	kt_pattern_parse(&pattern, other, kinds);
+	if (kt_pattern_matches(&pattern, event) != matches)
 		abort();
 
-	pattern_parse(&pattern, nearest.name ?: "", kinds);
-	if (nearest.name && !pattern_matches(&pattern, event))
+	kt_pattern_parse(&pattern, nearest.name ?: "", kinds);
+	if (nearest.name && !kt_pattern_matches(&pattern, event))
 		abort();
 }
 

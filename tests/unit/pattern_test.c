@@ -77,9 +77,9 @@ static void check_selection(const char *typed, unsigned int kinds,
 	char found[ARRAY_SIZE(events) + 1] = "", *end = found;
 	struct pattern pattern;
 
-	pattern_parse(&pattern, typed, kinds);
+	kt_pattern_parse(&pattern, typed, kinds);
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++) {
-		if (pattern_matches(&pattern, &events[i]))
+		if (kt_pattern_matches(&pattern, &events[i]))
 			*end++ = '0' + i;
 	}
 	if (strcmp(found, expected))
@@ -92,9 +92,9 @@ static bool suggests(const char *typed, unsigned int kinds, const char *name)
 	struct nearest_name nearest = {};
 	struct pattern pattern;
 
-	pattern_parse(&pattern, typed, kinds);
+	kt_pattern_parse(&pattern, typed, kinds);
 	for (size_t i = 0; i < ARRAY_SIZE(events); i++)
-		pattern_consider(&pattern, &events[i], &nearest);
+		kt_pattern_consider(&pattern, &events[i], &nearest);
 	return !strcmp(nearest.name, name);
 }
 

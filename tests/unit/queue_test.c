@@ -36,10 +36,10 @@ static size_t make(struct message *message, u32 writer, u32 number)
 static size_t pop_and_check(u32 *next)
 {
 	struct message message, expected;
-	size_t size = queue_peek(&queue);
+	size_t size = kt_queue_peek(&queue);
 
 	CHECK(size && size <= sizeof(message));
-	queue_pop(&queue, &message);
+	kt_queue_pop(&queue, &message);
 	CHECK(message.writer < NR_WRITERS);
 	CHECK(size == make(&expected, message.writer, next[message.writer]++));
 	CHECK(!memcmp(&message, &expected, size));
@@ -58,7 +58,7 @@ static void test_takes_all_that_fits(void)
 			size_t size = make(&message, 0, pushed);
 			bool fits = used + 8 + ALIGN(size, 8) <= QUEUE_SIZE;
 
-			CHECK(queue_push(&queue, &message, size) == fits);
+			CHECK(kt_queue_push(&queue, &message, size) == fits);
 			pushed += fits;
 			used += fits ? 8 + ALIGN(size, 8) : 0;
 		} else if (used) {
@@ -66,10 +66,10 @@ static void test_takes_all_that_fits(void)
 
 			used -= 8 + ALIGN(size, 8);
 		} else {
-			CHECK(!queue_peek(&queue));
+			CHECK(!kt_queue_peek(&queue));
 		}
 	}
-	while (queue_peek(&queue))
+	while (kt_queue_peek(&queue))
 		pop_and_check(popped);
 	CHECK(popped[0] == pushed);
 }
@@ -81,7 +81,7 @@ static void *write_all(void *writer)
 	for (u32 number = 0; number < MESSAGES_EACH; number++) {
 		size_t size = make(&message, (uintptr_t)writer, number);
 
-		while (!queue_push(&queue, &message, size))
+		while (!kt_queue_push(&queue, &message, size))
 			sched_yield();
 	}
 	return NULL;
@@ -95,18 +95,18 @@ static void test_racing_writers(void)
 	for (uintptr_t i = 0; i < NR_WRITERS; i++)
 		CHECK(!pthread_create(&threads[i], NULL, write_all, (void *)i));
 	for (int i = 0; i < NR_WRITERS * MESSAGES_EACH; i++) {
-		while (!queue_peek(&queue))
+		while (!kt_queue_peek(&queue))
 			sched_yield();
 		pop_and_check(next);
 	}
 	for (int i = 0; i < NR_WRITERS; i++)
 		pthread_join(threads[i], NULL);
-	CHECK(!queue_peek(&queue));
+	CHECK(!kt_queue_peek(&queue));
 }
 
 int main(void)
 {
-	queue_init(&queue, memory, sizeof(memory));
+	kt_queue_init(&queue, memory, sizeof(memory));
 	test_takes_all_that_fits();
 	test_racing_writers();
 	return 0;

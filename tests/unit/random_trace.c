@@ -78,7 +78,7 @@ static bool is_mapped(const struct ctf_type *type,
 static void write_number(const char *kind, const struct ctf_type *type,
 			 u64 value)
 {
-	ctf_write_number(&writer, type, value);
+	kt_ctf_write_number(&writer, type, value);
 	begin_value(kind, type);
 	printf(type->is_signed ? "%lld, %u, [" : "%llu, %u, [", value,
 	       ctf_base(type));
@@ -116,10 +116,10 @@ static void write_float(const struct ctf_type *type)
 	begin_value("real", type);
 	if (type->bits == 32) {
 		real.narrow = real.wide;
-		ctf_write_number(&writer, type, real.narrow_bits);
+		kt_ctf_write_number(&writer, type, real.narrow_bits);
 		printf("%.17e", real.narrow);
 	} else {
-		ctf_write_number(&writer, type, real.wide_bits);
+		kt_ctf_write_number(&writer, type, real.wide_bits);
 		printf("%.17e", real.wide);
 	}
 }
@@ -155,7 +155,7 @@ static void write_string(const struct ctf_type *type)
 {
 	char text[MAX_TEXT + 1];
 
-	ctf_write_string(&writer, random_text(text, 1 + below(MAX_TEXT)));
+	kt_ctf_write_string(&writer, random_text(text, 1 + below(MAX_TEXT)));
 	begin_value("text", type);
 	print_bytes(text);
 }
@@ -164,7 +164,7 @@ static void write_blob(const struct ctf_type *type, u64 size)
 {
 	u64 bytes = one_in(4) ? 0 : prng_next(&prng);
 
-	ctf_write_bytes(&writer, &bytes, size);
+	kt_ctf_write_bytes(&writer, &bytes, size);
 	begin_value("blob", type);
 	print_sized((const char *)&bytes, size);
 	printf(", ");
@@ -180,7 +180,7 @@ static void write_elements(const struct ctf_type *type, u64 count,
 	char text[MAX_ELEMENTS + 1];
 
 	if (ctf_is_text(type)) {
-		ctf_write_bytes(&writer, random_text(text, count), count);
+		kt_ctf_write_bytes(&writer, random_text(text, count), count);
 		begin_value("text", type);
 		print_bytes(text);
 		return;
@@ -221,7 +221,7 @@ static void write_struct(const struct ctf_type *type)
 
 		print_bytes(field->name);
 		printf(": ");
-		if (ctf_is_selector(type, field))
+		if (kt_ctf_is_selector(type, field))
 			write_selector(field, &choices);
 		else
 			write_value(&field->type, &choices);
@@ -234,7 +234,7 @@ static void write_value(const struct ctf_type *type,
 {
 	u64 count;
 
-	ctf_write_padding(&writer, ctf_align(type));
+	kt_ctf_write_padding(&writer, kt_ctf_align(type));
 	switch (type->kind) {
 	case CTF_INTEGER:
 		write_number("integer", type, random_value(type));
@@ -274,9 +274,10 @@ static void write_value(const struct ctf_type *type,
 		begin_value("variant", type);
 		print_bytes(choices->label);
 		printf(", ");
-		write_value(
-			&ctf_find_field(type, type->count, choices->label)->type,
-			choices);
+		write_value(&kt_ctf_find_field(type, type->count,
+					       choices->label)
+				     ->type,
+			    choices);
 		break;
 	case CTF_OPTIONAL:
 		begin_value("optional", type);
@@ -323,17 +324,17 @@ static void write_event(struct stream *stream)
 	stream->time += gap;
 	if (gap < header->short_gap) {
 		ctf_put_short_header(bytes, header, stream->time);
-		ctf_write_bytes(&writer, bytes, header->short_size);
+		kt_ctf_write_bytes(&writer, bytes, header->short_size);
 	} else {
 		ctf_put_extended_header(bytes, header, stream->time);
-		ctf_write_bytes(&writer, bytes, ctf_extended_size(header));
+		kt_ctf_write_bytes(&writer, bytes, ctf_extended_size(header));
 	}
 
 	printf("{'id': %u, 'time': %llu, 'name': ", header->id, stream->time);
 	print_bytes(class->name);
 	printf(", 'context': ");
 	write_value(&stream->context, NULL);
-	ctf_write_padding(&writer, BITS_PER_BYTE);
+	kt_ctf_write_padding(&writer, BITS_PER_BYTE);
 	printf("'payload': ");
 	write_value(&class->payload, NULL);
 	printf("},\n");
@@ -352,14 +353,14 @@ static void write_packet(struct stream *stream, u64 number, FILE *file)
 	};
 
 	ctf_writer_init(&writer, data, sizeof(data));
-	ctf_write_bytes(&writer, &header, sizeof(header));
+	kt_ctf_write_bytes(&writer, &header, sizeof(header));
 	for (int i = 0; i < EVENTS_PER_PACKET; i++)
 		write_event(stream);
 
 	memcpy(header.uuid, uuid, sizeof(uuid));
 	header.timestamp_end = stream->time;
 	header.content_size = ctf_writer_size(&writer) * BITS_PER_BYTE;
-	ctf_write_padding(&writer, 4096 * BITS_PER_BYTE);
+	kt_ctf_write_padding(&writer, 4096 * BITS_PER_BYTE);
 	header.packet_size = writer.offset;
 	memcpy(data, &header, sizeof(header));
 
@@ -390,8 +391,8 @@ static struct metadata {
 	struct ctf_output out;
 	FILE *file;
 } metadatas[] = {
-	{ .language = &ctf_tsdl, .path = "metadata.1" },
-	{ .language = &ctf_json, .path = "metadata.2" },
+	{ .language = &kt_ctf_tsdl, .path = "metadata.1" },
+	{ .language = &kt_ctf_json, .path = "metadata.2" },
 };
 
 #define for_each_metadata(m)                 \

@@ -263,7 +263,8 @@ static struct ctf_type random_variant(const struct selectors *selectors,
 				 .selector = selectors->tag->name };
 
 	for (u32 i = 0; i < tag->count; i++) {
-		if (ctf_find_field(&type, type.count, tag->mappings[i].label))
+		if (kt_ctf_find_field(&type, type.count,
+				      tag->mappings[i].label))
 			continue;
 		options[type.count].name = tag->mappings[i].label;
 		options[type.count].type = random_type(selectors, nesting + 1);
@@ -361,7 +362,7 @@ static struct ctf_type random_payload(void)
 	for (;;) {
 		type = random_struct(0);
 		add_attributes(&type);
-		if (ctf_is_valid(&type, &fault))
+		if (kt_ctf_is_valid(&type, &fault))
 			return type;
 		CHECK(strstr(fault.reason, "inside a byte") ||
 		      strstr(fault.reason, "underscore") ||

@@ -53,12 +53,12 @@ static inline struct ring *new_ring(u64 slot_size, u64 nr_slots, bool overwrite,
 		.stream_id = TEST_STREAM_ID,
 		.cpu = TEST_CPU,
 	};
-	size_t size = ring_memory_size(&config);
+	size_t size = kt_ring_memory_size(&config);
 	void *memory = aligned_alloc(TEST_PAGE_SIZE, size);
 
-	CHECK(ring_config_is_valid(&config));
+	CHECK(kt_ring_config_is_valid(&config));
 	CHECK(memory);
-	return ring_init(memset(memory, 0, size), &config, on_close, NULL);
+	return kt_ring_init(memset(memory, 0, size), &config, on_close, NULL);
 }
 
 static inline u8 filler(const struct record *record, size_t offset)
@@ -90,12 +90,12 @@ static inline void decode_packet(struct decoder *decoder, struct ring *ring,
 				 const struct ring_packet *packet)
 {
 	const struct ctf_packet_header *header = packet->bytes;
-	const u8 *view = ring_view(ring);
+	const u8 *view = kt_ring_view(ring);
 	const u8 *bytes = (const u8 *)header;
 
 	CHECK((uintptr_t)view % TEST_PAGE_SIZE == 0);
 	CHECK(bytes >= view);
-	CHECK(bytes + packet->size <= view + ring_view_size(ring));
+	CHECK(bytes + packet->size <= view + kt_ring_view_size(ring));
 	CHECK(packet->size >= sizeof(*header));
 
 	CHECK(header->magic == 0xC1FC1FC1);

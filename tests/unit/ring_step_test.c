@@ -80,7 +80,7 @@ static void intrude(void)
 		write_record(2, intruder->size);
 		must_be_whole = atomic64_read(&ring->head);
 	} else {
-		ring_flush(ring);
+		kt_ring_flush(ring);
 	}
 	clock_now = OUTER_TIME;
 }
@@ -107,8 +107,8 @@ static unsigned int drain(void)
 	struct ring_packet packet;
 	unsigned int seen = 0;
 
-	ring_flush(ring);
-	while (ring_get_oldest(ring, &packet)) {
+	kt_ring_flush(ring);
+	while (kt_ring_get_oldest(ring, &packet)) {
 		decode_packet(&decoder, ring, &packet);
 		while (decode_event(&decoder, &event)) {
 			CHECK(!(seen & 1 << event.record.number));
@@ -118,7 +118,7 @@ static unsigned int drain(void)
 			CHECK(event.record.number != 2 ||
 			      event.time >= intruder->time);
 		}
-		ring_consume(ring, &packet);
+		kt_ring_consume(ring, &packet);
 	}
 	return seen;
 }

@@ -241,7 +241,7 @@ static bool read_packet(void)
 	struct decoded_event event;
 	struct ring_packet packet;
 
-	if (!ring_get_oldest(ring, &packet))
+	if (!kt_ring_get_oldest(ring, &packet))
 		return false;
 
 	/* Whatever the writers do now must leave it alone. */
@@ -263,17 +263,17 @@ static bool read_packet(void)
 		writers[of_level].fates[number].delivered = true;
 	}
 	note_delivery(packet.start / SLOT_SIZE);
-	ring_consume(ring, &packet);
+	kt_ring_consume(ring, &packet);
 	return true;
 }
 
 /* As the consumer's live timer does. */
 static void try_beacon(void)
 {
-	u64 now = ring_now(ring);
+	u64 now = kt_ring_now(ring);
 
-	ring_flush(ring);
-	if (!ring_has_packet(ring)) {
+	kt_ring_flush(ring);
+	if (!kt_ring_has_packet(ring)) {
 		reader.beacon = now;
 		reader.nr_beacons++;
 	}
@@ -287,10 +287,10 @@ static void peek(void)
 	struct ring_packet packet;
 	struct ring_tail tail;
 
-	if (!ring_note_open(ring, &tail))
+	if (!kt_ring_note_open(ring, &tail))
 		return;
 	invite_trouble();
-	if (!ring_get_tail(ring, &tail, &packet))
+	if (!kt_ring_get_tail(ring, &tail, &packet))
 		return;
 	decode_packet(&decoder, ring, &packet);
 	while (decode_event(&decoder, &event))
@@ -301,9 +301,9 @@ static void run_reader(void)
 {
 	while (!READ_ONCE(writers_done)) {
 		if (one_in(16))
-			ring_flush(ring);
+			kt_ring_flush(ring);
 		if (one_in(32))
-			ring_flush_or_add_empty(ring);
+			kt_ring_flush_or_add_empty(ring);
 		if (one_in(8))
 			peek();
 		if (read_packet())
@@ -370,8 +370,8 @@ static void run_scenario(void)
 	run_reader();
 	CHECK(!pthread_join(thread, NULL));
 
-	ring_flush_or_add_empty(ring);
-	while (ring_has_packet(ring))
+	kt_ring_flush_or_add_empty(ring);
+	while (kt_ring_has_packet(ring))
 		CHECK(read_packet());
 
 	for (i = 0; i < LEVELS; i++) {

@@ -83,8 +83,8 @@ static void write_big_records(unsigned int count)
 
 static void get_oldest(void)
 {
-	CHECK(ring_has_packet(ring));
-	CHECK(ring_get_oldest(ring, &packet));
+	CHECK(kt_ring_has_packet(ring));
+	CHECK(kt_ring_get_oldest(ring, &packet));
 	decode_packet(&decoder, ring, &packet);
 }
 
@@ -99,7 +99,7 @@ static struct decoded_event next_event(void)
 static void finish_packet(void)
 {
 	CHECK(decoder.at == decoder.end);
-	ring_consume(ring, &packet);
+	kt_ring_consume(ring, &packet);
 }
 
 /* Consumes packet @number, which holds @count records from @first on. */
@@ -120,13 +120,13 @@ static void expect_empty_packet(u64 number, u64 discarded)
 
 static void expect_no_packet(void)
 {
-	CHECK(!ring_has_packet(ring));
-	CHECK(!ring_get_oldest(ring, &packet));
+	CHECK(!kt_ring_has_packet(ring));
+	CHECK(!kt_ring_get_oldest(ring, &packet));
 }
 
 static void expect_span(u64 oldest, u64 head)
 {
-	struct ring_span span = ring_sample(ring);
+	struct ring_span span = kt_ring_sample(ring);
 
 	CHECK(span.oldest == oldest);
 	CHECK(span.head == head);
@@ -142,7 +142,7 @@ static void expect_stamp(u64 time, bool is_extended)
 
 static bool is_valid(u64 slot_size, u64 nr_slots, enum mode mode)
 {
-	return ring_config_is_valid(&(struct ring_config){
+	return kt_ring_config_is_valid(&(struct ring_config){
 		.slot_size = slot_size,
 		.nr_slots = nr_slots,
 		.page_size = 4096,
@@ -170,9 +170,9 @@ static void test_configurations(void)
 	CHECK(!is_valid(3 * 4096, 2, DISCARD));
 	CHECK(!is_valid(2 * RING_MAX_SLOT_SIZE, 2, DISCARD));
 
-	CHECK(ring_memory_size(&config) == (4 << 20) + 4096);
+	CHECK(kt_ring_memory_size(&config) == (4 << 20) + 4096);
 	config.overwrite = true;
-	CHECK(ring_memory_size(&config) == (5 << 20) + 4096);
+	CHECK(kt_ring_memory_size(&config) == (5 << 20) + 4096);
 }
 
 static void test_flushes_and_positions(enum mode mode)
@@ -180,12 +180,12 @@ static void test_flushes_and_positions(enum mode mode)
 	start_compact(mode, 4);
 	expect_span(0, RING_HEADER_SIZE);
 	expect_no_packet();
-	CHECK(!ring_get(ring, 0, &packet));
+	CHECK(!kt_ring_get(ring, 0, &packet));
 
 	/* A fresh ring gives a packet. An idle one gives it only on demand. */
 	clock_now = 2000;
-	CHECK(ring_flush(ring));
-	CHECK(!ring_flush(ring));
+	CHECK(kt_ring_flush(ring));
+	CHECK(!kt_ring_flush(ring));
 	expect_span(0, S);
 	expect_empty_packet(0, 0);
 	CHECK(packet.bytes->timestamp_begin == START_TIME);
@@ -193,14 +193,14 @@ static void test_flushes_and_positions(enum mode mode)
 	expect_span(S, S);
 
 	clock_now = 3000;
-	ring_flush_or_add_empty(ring);
+	kt_ring_flush_or_add_empty(ring);
 	expect_empty_packet(1, 0);
 	CHECK(packet.bytes->timestamp_end == 3000);
 
 	write_at(4000, 0);
 	expect_span(2 * S, 2 * S + RING_HEADER_SIZE + 4 + SMALL);
 	expect_no_packet();
-	ring_flush_or_add_empty(ring);
+	kt_ring_flush_or_add_empty(ring);
 	expect_span(2 * S, 3 * S);
 	expect_packet(2, 0, 1, 0);
 	expect_no_packet();
@@ -216,13 +216,13 @@ static void test_get_by_position(enum mode mode)
 	CHECK(nr_closes == 3);
 	expect_packet(0, 0, 1, 0);
 
-	CHECK(!ring_get(ring, 0, &packet));
-	CHECK(!ring_get(ring, S + 1, &packet));
-	CHECK(!ring_get(ring, 3 * S, &packet));
-	CHECK(!ring_get(ring, 5 * S, &packet));
-	CHECK(!ring_get(ring, -S, &packet));
+	CHECK(!kt_ring_get(ring, 0, &packet));
+	CHECK(!kt_ring_get(ring, S + 1, &packet));
+	CHECK(!kt_ring_get(ring, 3 * S, &packet));
+	CHECK(!kt_ring_get(ring, 5 * S, &packet));
+	CHECK(!kt_ring_get(ring, -S, &packet));
 
-	CHECK(ring_get(ring, 2 * S, &packet));
+	CHECK(kt_ring_get(ring, 2 * S, &packet));
 	memcpy(first_copy, packet.bytes, packet.size);
 	clock_now++;
 	expect_packet(1, 1, 1, 0);
@@ -240,7 +240,7 @@ static void test_gap_limits(enum ctf_header_form form, u64 limit)
 	start(DISCARD, 2, form);
 	for (i = 0; i < ARRAY_SIZE(gaps); i++)
 		write_at(clock_now + gaps[i], i);
-	ring_flush(ring);
+	kt_ring_flush(ring);
 
 	get_oldest();
 	for (i = 0; i < ARRAY_SIZE(gaps); i++) {
@@ -252,7 +252,7 @@ static void test_gap_limits(enum ctf_header_form form, u64 limit)
 	/* A packet's first stamp is read against the packet's own begin time. */
 	for (i = 0; i < ARRAY_SIZE(gaps) - 1; i++) {
 		write_at(clock_now + gaps[i], i);
-		ring_flush(ring);
+		kt_ring_flush(ring);
 		get_oldest();
 		expect_stamp(clock_now, gaps[i] >= limit);
 		finish_packet();
@@ -267,7 +267,7 @@ static void test_ids(enum ctf_header_form form, u32 escape)
 	start(DISCARD, 2, form);
 	for (i = 0; i < ARRAY_SIZE(ids); i++)
 		write_at(START_TIME + i, ids[i]);
-	ring_flush(ring);
+	kt_ring_flush(ring);
 
 	get_oldest();
 	for (i = 0; i < ARRAY_SIZE(ids); i++)
@@ -283,7 +283,7 @@ static void test_clock_steps_back(void)
 	write_at(1999, 0);
 	write_at(2001, 0);
 	clock_now = 10;
-	ring_flush(ring);
+	kt_ring_flush(ring);
 	get_oldest();
 	expect_stamp(START_TIME, false);
 	expect_stamp(2000, false);
@@ -294,9 +294,9 @@ static void test_clock_steps_back(void)
 
 	/* A flush from a CPU whose clock is ahead. */
 	clock_now = 3000;
-	ring_flush_or_add_empty(ring);
+	kt_ring_flush_or_add_empty(ring);
 	write_at(2500, 0);
-	ring_flush(ring);
+	kt_ring_flush(ring);
 	expect_empty_packet(1, 0);
 	get_oldest();
 	expect_stamp(3000, false);
@@ -305,19 +305,19 @@ static void test_clock_steps_back(void)
 static void test_beacon(bool then_an_event)
 {
 	start_compact(DISCARD, 2);
-	ring_flush(ring);
+	kt_ring_flush(ring);
 	expect_empty_packet(0, 0);
 
 	clock_now = 5000;
-	CHECK(ring_now(ring) == 5000);
-	CHECK(!ring_flush(ring));
+	CHECK(kt_ring_now(ring) == 5000);
+	CHECK(!kt_ring_flush(ring));
 	clock_now = 4000;
 	if (then_an_event)
 		write_at(4000, 0);
-	ring_flush_or_add_empty(ring);
+	kt_ring_flush_or_add_empty(ring);
 	get_oldest();
 	CHECK(packet.bytes->timestamp_begin == 5000);
-	CHECK(ring_now(ring) == 5000);
+	CHECK(kt_ring_now(ring) == 5000);
 }
 
 static void test_largest_event(enum ctf_header_form form, size_t extended_size)
@@ -330,7 +330,7 @@ static void test_largest_event(enum ctf_header_form form, size_t extended_size)
 	CHECK(!write_record(0, OVERSIZED));
 	CHECK(nr_closes == 0);
 	CHECK(write_record(0, largest));
-	ring_flush(ring);
+	kt_ring_flush(ring);
 
 	expect_packet(0, 0, 1, 0);
 	CHECK(packet.size == S - 1);
@@ -347,7 +347,7 @@ static void test_packet_boundary(size_t excess)
 	CHECK(write_record(0, SMALL));
 	CHECK(write_record(0, room - (4 + SMALL) + excess));
 	CHECK(nr_closes == excess);
-	ring_flush(ring);
+	kt_ring_flush(ring);
 	expect_packet(0, 0, 3 - excess, 0);
 }
 
@@ -359,15 +359,15 @@ static void test_full_ring_discards(u64 nr_slots)
 	write_big_records(nr_slots);
 	CHECK(!write_record(0, BIG));
 	CHECK(!write_record(0, SMALL));
-	CHECK(!ring_flush(ring));
+	CHECK(!kt_ring_flush(ring));
 	expect_span(0, nr_slots * S);
 
 	/* A held packet is not room yet. */
-	CHECK(ring_get_oldest(ring, &packet));
+	CHECK(kt_ring_get_oldest(ring, &packet));
 	CHECK(!write_record(0, SMALL));
 	expect_packet(0, 0, 1, 0);
 	CHECK(write_record(0, SMALL));
-	ring_flush(ring);
+	kt_ring_flush(ring);
 
 	for (i = 1; i < nr_slots; i++)
 		expect_packet(i, i, 1, 0);
@@ -381,25 +381,25 @@ static void test_full_ring_reports_discards(u64 nr_slots)
 
 	start_compact(DISCARD, nr_slots);
 	write_big_records(nr_slots);
-	ring_flush(ring);
-	ring_flush_or_add_empty(ring);
+	kt_ring_flush(ring);
+	kt_ring_flush_or_add_empty(ring);
 	expect_span(0, nr_slots * S);
 
 	/* One extra packet, however often it is asked for. */
 	for (i = 0; i < 3; i++) {
 		CHECK(!write_record(0, SMALL));
-		ring_flush_or_add_empty(ring);
+		kt_ring_flush_or_add_empty(ring);
 		expect_span(0, (nr_slots + 1) * S);
 	}
 
 	/* It has the oldest packet's slot, and leaves that packet intact. */
-	CHECK(ring_get(ring, nr_slots * S, &packet));
+	CHECK(kt_ring_get(ring, nr_slots * S, &packet));
 	for (i = 0; i < nr_slots; i++)
 		expect_packet(i, i, 1, 0);
 	expect_empty_packet(nr_slots, 3);
 
 	CHECK(write_record(0, SMALL));
-	ring_flush(ring);
+	kt_ring_flush(ring);
 	expect_packet(nr_slots + 1, nr_slots + 3, 1, 3);
 }
 
@@ -407,7 +407,7 @@ static void test_first_packet_defers_discards(enum mode mode, u64 nr_slots)
 {
 	start_compact(mode, nr_slots);
 	CHECK(!write_record(0, OVERSIZED));
-	ring_flush_or_add_empty(ring);
+	kt_ring_flush_or_add_empty(ring);
 	expect_empty_packet(0, 0);
 	expect_empty_packet(1, 1);
 	expect_no_packet();
@@ -417,22 +417,22 @@ static void test_overwrite(void)
 {
 	start_compact(OVERWRITE, 4);
 	write_big_records(4);
-	ring_flush(ring);
+	kt_ring_flush(ring);
 	expect_span(0, 4 * S);
 
 	/* An empty packet drops the oldest, and so does an open one. */
-	ring_flush_or_add_empty(ring);
+	kt_ring_flush_or_add_empty(ring);
 	expect_span(S, 5 * S);
 	write_big_records(1);
-	CHECK(ring_sample(ring).oldest == 2 * S);
-	CHECK(!ring_get(ring, S, &packet));
+	CHECK(kt_ring_sample(ring).oldest == 2 * S);
+	CHECK(!kt_ring_get(ring, S, &packet));
 
 	/* A held packet survives a lap. Consuming it moves nothing back. */
 	get_oldest();
 	write_big_records(6);
 	CHECK(next_event().record.number == 2);
 	finish_packet();
-	ring_flush(ring);
+	kt_ring_flush(ring);
 	expect_span(8 * S, 12 * S);
 	expect_packet(8, 7, 1, 0);
 }
@@ -443,16 +443,16 @@ static void test_clear(enum mode mode)
 	write_big_records(3);
 	CHECK(!write_record(0, OVERSIZED));
 	get_oldest();
-	ring_clear(ring);
-	ring_consume(ring, &packet);
+	kt_ring_clear(ring);
+	kt_ring_consume(ring, &packet);
 	expect_span(3 * S, 3 * S);
 	expect_no_packet();
-	ring_clear(ring);
+	kt_ring_clear(ring);
 	expect_span(3 * S, 3 * S);
 
 	/* All slots are free. Numbers and the discard total carry on. */
 	write_big_records(4);
-	ring_flush(ring);
+	kt_ring_flush(ring);
 	expect_packet(3, 4, 1, 1);
 }
 
@@ -462,7 +462,7 @@ static void test_idle_ring_keeps_recording(enum mode mode)
 
 	start_compact(mode, 2);
 	for (i = 0; i < 9; i++) {
-		ring_flush_or_add_empty(ring);
+		kt_ring_flush_or_add_empty(ring);
 		expect_empty_packet(i, 0);
 	}
 	write_big_records(2);
@@ -479,14 +479,14 @@ static void test_unfinished_slot_is_spared(enum mode mode)
 	payload = reserve_record(ring, decoder.form, &outer);
 	CHECK(payload);
 	nr_written++;
-	ring_clear(ring);
+	kt_ring_clear(ring);
 	write_big_records(1);
 	CHECK(!write_record(0, BIG));
 	fill_record(payload, &outer);
 	ring_commit(ring);
 
 	write_big_records(1);
-	ring_flush(ring);
+	kt_ring_flush(ring);
 	expect_packet(1, 1, 1, 0);
 	expect_packet(2, 3, 1, 1);
 }
@@ -502,7 +502,7 @@ static void test_interrupted_writer_stamps_no_earlier(void)
 	write_at(2000, 0);
 	interrupt = write_later_event;
 	write_at(3000, 0);
-	ring_flush(ring);
+	kt_ring_flush(ring);
 
 	get_oldest();
 	expect_stamp(2000, false);
@@ -524,7 +524,7 @@ static void test_clock_that_fires_events(void)
 	interrupt = write_at_each_reading;
 	write_at(2000, 0);
 	interrupt = NULL;
-	ring_flush(ring);
+	kt_ring_flush(ring);
 
 	get_oldest();
 	expect_stamp(2100, true);
@@ -537,7 +537,7 @@ static void test_flush_loses_to_an_event(void)
 {
 	start_compact(DISCARD, 2);
 	interrupt = write_later_event;
-	CHECK(ring_flush(ring));
+	CHECK(kt_ring_flush(ring));
 	expect_span(0, S);
 	expect_packet(0, 0, 1, 0);
 }
@@ -551,7 +551,7 @@ static void test_flush_loses_to_a_close(void)
 {
 	start_compact(DISCARD, 2);
 	interrupt = write_past_the_packet;
-	CHECK(ring_flush(ring));
+	CHECK(kt_ring_flush(ring));
 	expect_packet(0, 0, 1, 0);
 	expect_no_packet();
 }
@@ -562,12 +562,12 @@ static void test_end_packet(enum mode mode)
 
 	start_compact(mode, 2);
 	write_big_records(2);
-	CHECK(!ring_make_end_packet(ring, &end));
-	ring_flush(ring);
+	CHECK(!kt_ring_make_end_packet(ring, &end));
+	kt_ring_flush(ring);
 	ring_count_discarded(ring, 3);
 
 	clock_now = 5000;
-	CHECK(ring_make_end_packet(ring, &end) == 2 * S);
+	CHECK(kt_ring_make_end_packet(ring, &end) == 2 * S);
 	CHECK(end.timestamp_begin == START_TIME && end.timestamp_end == 5000);
 	CHECK(end.packet_seq_num == 2 && end.events_discarded == 3);
 	CHECK(end.packet_size == 8 * sizeof(end) && end.cpu_id == TEST_CPU);
@@ -575,9 +575,9 @@ static void test_end_packet(enum mode mode)
 	expect_packet(0, 0, 1, 0);
 
 	interrupt = write_later_event;
-	CHECK(!ring_make_end_packet(ring, &end));
-	ring_clear(ring);
-	CHECK(!ring_make_end_packet(ring, &end));
+	CHECK(!kt_ring_make_end_packet(ring, &end));
+	kt_ring_clear(ring);
+	CHECK(!kt_ring_make_end_packet(ring, &end));
 }
 
 static void expect_tail(const struct ring_tail *tail, u32 first, u32 count)
@@ -585,7 +585,7 @@ static void expect_tail(const struct ring_tail *tail, u32 first, u32 count)
 	struct decoder copy = decoder;
 	struct decoded_event event;
 
-	CHECK(ring_get_tail(ring, tail, &packet));
+	CHECK(kt_ring_get_tail(ring, tail, &packet));
 	decode_packet(&copy, ring, &packet);
 	while (count--)
 		CHECK(decode_event(&copy, &event) &&
@@ -598,26 +598,26 @@ static void test_tails_take_no_room(enum mode mode)
 	struct ring_tail tail;
 
 	start_compact(mode, 2);
-	CHECK(ring_note_open(ring, &tail));
+	CHECK(kt_ring_note_open(ring, &tail));
 	expect_tail(&tail, 0, 0);
 
 	write_at(2000, 0);
-	CHECK(ring_note_open(ring, &tail));
+	CHECK(kt_ring_note_open(ring, &tail));
 	write_at(3000, 0);
 	expect_tail(&tail, 0, 1);
 	CHECK(packet.bytes->timestamp_end == 2000);
 	expect_no_packet();
 
-	ring_flush_or_report(ring);
-	ring_flush_or_report(ring);
+	kt_ring_flush_or_report(ring);
+	kt_ring_flush_or_report(ring);
 	expect_span(0, S);
-	CHECK(ring_note_open(ring, &tail) && tail.start == S);
+	CHECK(kt_ring_note_open(ring, &tail) && tail.start == S);
 	expect_tail(&tail, 0, 0);
 
 	/* The ring is full, so this one's header shares the oldest packet's slot. */
 	ring_count_discarded(ring, 1);
-	ring_flush_or_report(ring);
-	CHECK(ring_note_end(ring, &tail) && tail.start == 2 * S);
+	kt_ring_flush_or_report(ring);
+	CHECK(kt_ring_note_end(ring, &tail) && tail.start == 2 * S);
 	expect_tail(&tail, 0, 0);
 	expect_packet(0, 0, 2, 0);
 	expect_empty_packet(1, 1);
@@ -629,13 +629,13 @@ static void test_tails_that_cannot_be_had(void)
 
 	start_compact(OVERWRITE, 2);
 	write_big_records(1);
-	CHECK(ring_note_open(ring, &tail));
+	CHECK(kt_ring_note_open(ring, &tail));
 	write_big_records(2);
-	CHECK(!ring_get_tail(ring, &tail, &packet));
+	CHECK(!kt_ring_get_tail(ring, &tail, &packet));
 
 	start_compact(DISCARD, 2);
 	CHECK(!write_record(0, OVERSIZED));
-	CHECK(!ring_note_open(ring, &tail));
+	CHECK(!kt_ring_note_open(ring, &tail));
 }
 
 static void test_positions_pass_32_bits(enum mode mode)
@@ -647,7 +647,7 @@ static void test_positions_pass_32_bits(enum mode mode)
 	atomic64_set(&ring->head, first * S);
 	atomic64_set(&ring->consumed, first * S);
 	write_big_records(4);
-	ring_flush(ring);
+	kt_ring_flush(ring);
 	expect_span(first * S, (first + 4) * S);
 	for (i = 0; i < 4; i++)
 		expect_packet(first + i, i, 1, 0);

@@ -36,16 +36,17 @@ int main(void)
 
 			sprintf(text, "F%s%s", operations[i].letters,
 				suffixes[j].letters);
-			CHECK(rwbs_flags(text + 1, sizeof(text) - 1) == flags);
-			CHECK(rwbs_flags(text, sizeof(text)) ==
+			CHECK(kt_rwbs_flags(text + 1, sizeof(text) - 1) ==
+			      flags);
+			CHECK(kt_rwbs_flags(text, sizeof(text)) ==
 			      (flags | RWBS_PREFLUSH));
 		}
 	}
-	CHECK(rwbs_flags("RAM", 4) ==
+	CHECK(kt_rwbs_flags("RAM", 4) ==
 	      (RWBS_READ | RWBS_READ_AHEAD | RWBS_META));
-	CHECK(rwbs_flags("F", 2) == RWBS_FLUSH);
-	CHECK(rwbs_flags("FF", 3) == (RWBS_PREFLUSH | RWBS_FLUSH));
-	CHECK(rwbs_flags("DE", 1) == RWBS_DISCARD);
-	CHECK(rwbs_flags("", 1) == 0);
+	CHECK(kt_rwbs_flags("F", 2) == RWBS_FLUSH);
+	CHECK(kt_rwbs_flags("FF", 3) == (RWBS_PREFLUSH | RWBS_FLUSH));
+	CHECK(kt_rwbs_flags("DE", 1) == RWBS_DISCARD);
+	CHECK(kt_rwbs_flags("", 1) == 0);
 	return 0;
 }

@@ -9,11 +9,11 @@
 static const struct ctf_type vtid = CTF_SINT(32);
 
 static const struct ctf_field fields[] = {
-	{ "parent_comm", CTF_ARRAY_OF(&ktrail_tp_char, TASK_COMM_LEN) },
+	{ "parent_comm", CTF_ARRAY_OF(&kt_ctf_char, TASK_COMM_LEN) },
 	{ "parent_tid", CTF_SINT(32) },
 	{ "parent_pid", CTF_SINT(32) },
 	{ "parent_ns_inum", CTF_UINT(32) },
-	{ "child_comm", CTF_ARRAY_OF(&ktrail_tp_char, TASK_COMM_LEN) },
+	{ "child_comm", CTF_ARRAY_OF(&kt_ctf_char, TASK_COMM_LEN) },
 	{ "child_tid", CTF_SINT(32) },
 	{ "_vtids_length", CTF_UINT(32) },
 	{ "vtids", CTF_SEQUENCE_OF(&vtid, "_vtids_length") },

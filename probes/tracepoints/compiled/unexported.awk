@@ -19,7 +19,7 @@ FILENAME == ARGV[1] {
 }
 
 FILENAME == ARGV[2] {
-	if (!($NF in exported) && $NF !~ /^(ktrail_|__this_module$)/)
+	if (!($NF in exported) && $NF !~ /^(ktrail_|kt_|__this_module$)/)
 		lacks[$NF] = $NF
 	next
 }

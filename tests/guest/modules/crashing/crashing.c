@@ -44,7 +44,7 @@ static int after_reservation(struct kretprobe_instance *instance,
 
 /* Makes the first reservation of each packet. */
 static struct kretprobe probe = {
-	.kp.symbol_name = "ktrail:ring_reserve_slowly",
+	.kp.symbol_name = "ktrail:kt_ring_reserve_slowly",
 	.handler = after_reservation,
 };
 
