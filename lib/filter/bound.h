@@ -1,8 +1,351 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/*
+ * The inside of lib/filter/: a loaded program, the plans that find fields in a
+ * payload, and the filter that binds the two for one event. Outside this folder
+ * only filter_rejects_at_once() is used, inlined into the event path.
+ */
 #ifndef KTRAIL_LIB_FILTER_BOUND_H
 #define KTRAIL_LIB_FILTER_BOUND_H
 
-#include "lib/filter/operand.h"
+#include "lib/ctf/bits.h"
+#include "lib/ctf/layout.h"
+#include "lib/filter/filter.h"
+#include "lib/filter/port.h"
+
+#define CONTEXT_PREFIX "$ctx."
+
+/* The numbers are those that lttng-tools sends. */
+enum opcode {
+	OP_RETURN = 1,
+	OP_SHIFT_RIGHT = 7,
+	OP_SHIFT_LEFT = 8,
+	OP_BIT_AND = 9,
+	OP_BIT_OR = 10,
+	OP_BIT_XOR = 11,
+	OP_EQUAL = 12,
+	OP_UNEQUAL = 13,
+	OP_GREATER = 14,
+	OP_LESS = 15,
+	OP_AT_LEAST = 16,
+	OP_AT_MOST = 17,
+	OP_NEGATE = 49,
+	OP_NOT = 50,
+	OP_AND = 57,
+	OP_OR = 58,
+	/* Once loaded, any reference. */
+	OP_FIELD = 59,
+	OP_STRING = 64,
+	OP_NUMBER = 65,
+	OP_FLOAT = 66,
+	OP_GLOB = 76,
+	OP_BIT_NOT = 98,
+
+	/* These do not outlast loading. */
+	OP_TO_NUMBER = 67,
+	OP_FLOAT_TO_NUMBER = 68,
+	OP_CONTEXT = 70,
+	OP_CONTEXT_ROOT = 79,
+	OP_APPLICATION_ROOT = 80,
+	OP_PAYLOAD_ROOT = 81,
+	OP_MEMBER = 82,
+	OP_INDEX = 85,
+	OP_READ = 86,
+};
+
+/**
+ * struct reference - one use of a field or context
+ * @name: as typed, such as "fds[2].events" or "$ctx.pid"
+ * @subscripts: one for each pair of brackets in @name
+ * @path: the same for references that differ only in their subscripts. It is
+ *	the index of their operand in a bound filter
+ */
+struct reference {
+	const char *name;
+	const u64 *subscripts;
+	u16 path;
+};
+
+/**
+ * struct instruction - one step of a stack machine
+ * @opcode: an enum opcode
+ * @opens_pair: this and the next instruction may give texts, and the one after
+ *	them compares the two. Texts occur nowhere else, so the stack holds
+ *	only numbers
+ * @is_prefix: string: it ended in a wildcard, which @text leaves out
+ * @target: and, or: the instruction after the right operand
+ * @length: string: of @text
+ * @number: number
+ * @text: glob. String: with its escapes resolved, unless it meets a glob
+ * @reference: field
+ */
+struct instruction {
+	u8 opcode;
+	bool opens_pair;
+	bool is_prefix;
+	union {
+		u16 target;
+		u16 length;
+	};
+	union {
+		s64 number;
+		char *text;
+		const struct reference *reference;
+	};
+};
+
+enum test_kind {
+	/* Is (@reference & @mask) - @low at most @span? */
+	TEST_NUMBER,
+	/* Does the pair at @start hold? */
+	TEST_TEXT,
+	/* The stack machine decides the whole filter, from @start on. */
+	TEST_REST,
+	/* The verdicts come last. */
+	TEST_REJECT,
+	TEST_ACCEPT,
+};
+
+/*
+ * Most filters compare fields with literals and join the answers with &&, ||
+ * and !. Each such comparison is fused into one test, whose answer chooses the
+ * @next. Tests lead only forward in the program.
+ */
+struct test {
+	u8 kind;
+	u16 path;
+	const struct instruction *start;
+	u64 mask;
+	u64 low;
+	u64 span;
+	const struct test *next[2];
+};
+
+/*
+ * A verified program. All events of a rule share it, so it holds whatever grows
+ * with the length of the expression, and nothing that depends on an event.
+ */
+struct bytecode {
+	struct instruction *instructions;
+	struct reference *references;
+	struct test *tests;
+	const struct test *first_test;
+	u32 instruction_count;
+	u32 reference_count;
+	u32 jump_count;
+	u32 path_count;
+	/* What the above point into. */
+	u64 *subscripts;
+	char *texts;
+};
+
+static inline bool is_comparison(u8 opcode)
+{
+	return opcode >= OP_EQUAL && opcode <= OP_AT_MOST;
+}
+
+static inline bool is_text_literal(u8 opcode)
+{
+	return opcode == OP_STRING || opcode == OP_GLOB;
+}
+
+/* Makes the tests of a filter's instructions. Returns 0 or -ENOMEM. */
+int kt_bytecode_fuse(struct bytecode *bytecode);
+
+/* For lengths and tags that are read but not yet used, and two for each loop. */
+#define PLAN_SLOTS 32
+
+/* "The count" is a number of elements that one step leaves for the next. */
+enum action {
+	/* The field starts here. If it has a selector, the count is its length. */
+	STEP_ARRIVE,
+	/* The field is absent from this payload. */
+	STEP_FAIL,
+	/* Nothing but the @skip. */
+	STEP_MOVE,
+	/* Moves to a multiple of @amount bits. */
+	STEP_ALIGN,
+	STEP_PASS_STRING,
+	/* Reads a number of @type into @slot. */
+	STEP_LOAD,
+	/* These set the count: to @amount, or to @slot. */
+	STEP_COUNT,
+	STEP_COUNT_LOADED,
+	/*
+	 * Lowers the count to the next subscript, or fails. No payload has
+	 * more than @amount elements.
+	 */
+	STEP_SUBSCRIPT,
+	/* Passes that many elements of @amount bits. */
+	STEP_STRIDE,
+	/*
+	 * These enclose steps that run that many times. @slot counts down, and
+	 * @mark holds where the round began. Each has its @target after the other.
+	 */
+	STEP_LOOP,
+	STEP_REPEAT,
+	/* These go to @target: always, or if @slot is within @range. */
+	STEP_JUMP,
+	STEP_CHOOSE,
+};
+
+/*
+ * A plan is an array of steps that finds one field in the payloads of one
+ * event. Only parts of variable size need a step: fixed sizes are summed into
+ * @skip, the bits to move on before @action.
+ */
+struct step {
+	u8 action;
+	u8 slot;
+	u8 mark;
+	u32 target;
+	u64 skip;
+	union {
+		u64 amount;
+		const struct ctf_type *type;
+		const struct ctf_mapping *range;
+	};
+};
+
+/* Arrays, sequences and blobs are all lists. */
+static inline bool is_list(const struct ctf_type *type)
+{
+	return ctf_is_repeated(type) || type->kind == CTF_BLOB;
+}
+
+const struct ctf_type *kt_list_element(const struct ctf_type *list);
+
+static inline bool is_text(const struct ctf_type *type)
+{
+	return type->kind == CTF_STRING || ctf_is_text(type);
+}
+
+/*
+ * The plan for the field that @name designates, whatever its subscripts, and
+ * that field's @type. Returns as kt_filter_bind() does. kvfree() frees the plan.
+ */
+int kt_plan_make(const struct ctf_type *payload, const char *name,
+		 struct step **plan, const struct ctf_type **type,
+		 const char **reason);
+
+/* Can any payload have elements at these @subscripts? */
+bool kt_plan_allows(const struct step *plan, const u64 *subscripts);
+
+/*
+ * Any context. Moves @reader from the start of a payload to the field, if it is
+ * there. Time is at most the payload's size times the plan's.
+ */
+bool kt_plan_follow(const struct step *plan, const u64 *subscripts,
+		    struct ctf_reader *reader, u64 *count);
+
+enum shape {
+	SHAPE_UNBOUND,
+	SHAPE_NUMBER,
+	SHAPE_TEXT,
+	/* A float, or something made of parts. */
+	SHAPE_OTHER,
+};
+
+/**
+ * struct operand - how to read one event's field or context, in any context
+ * @shape: an enum shape
+ * @width: of a direct number, in bytes; negative if it is signed
+ * @offset: of a direct field, in bytes
+ * @direct_end: a payload this long holds the field at @offset, as a text or as
+ *	a number of the machine's own. SIZE_MAX if the field is not like that
+ * @type: field
+ * @plan: field
+ * @context: context
+ */
+struct operand {
+	u8 shape;
+	s8 width;
+	u32 offset;
+	size_t direct_end;
+	const struct ctf_type *type;
+	struct step *plan;
+	const struct filter_context *context;
+};
+
+/* One occurrence of an event. */
+struct hit {
+	const u8 *payload;
+	size_t size;
+	const void *site;
+};
+
+/* A text, to a NUL or for @size bytes. @bytes is NULL if it is absent. */
+struct span {
+	const char *bytes;
+	size_t size;
+};
+
+/*
+ * Binds a zeroed @operand, or checks that one bound to the same path suits
+ * @reference too. Returns as kt_filter_bind() does.
+ */
+int kt_operand_bind(struct operand *operand, const struct reference *reference,
+		    const struct filter_scope *scope, const char **reason);
+
+/* The same for a zeroed @operand, whatever the subscripts in @name are. */
+int kt_operand_bind_name(struct operand *operand, const char *name,
+			 const struct filter_scope *scope, const char **reason);
+
+static inline void operand_release(struct operand *operand)
+{
+	kvfree(operand->plan);
+}
+
+static inline bool is_integer(const struct ctf_type *type)
+{
+	return type->kind == CTF_INTEGER || type->kind == CTF_ENUM ||
+	       type->kind == CTF_BOOL || type->kind == CTF_BIT_ARRAY ||
+	       type->kind == CTF_VARINT;
+}
+
+/* Puts @reader on a field, and gives the @length of one that is a list. */
+bool kt_operand_find(const struct operand *operand, const u64 *subscripts,
+		     const struct hit *hit, struct ctf_reader *reader,
+		     u64 *length);
+
+bool kt_operand_number(const struct operand *operand, const u64 *subscripts,
+		       const struct hit *hit, s64 *number);
+
+struct span kt_operand_indirect_text(const struct operand *operand,
+				     const u64 *subscripts,
+				     const struct hit *hit);
+
+static __always_inline s64 operand_direct_number(const struct operand *operand,
+						 const u8 *payload)
+{
+	const u8 *field = payload + operand->offset;
+
+	/* The commonest first. */
+	if (likely(operand->width == -4))
+		return load_unaligned(s32, field);
+	if (operand->width == 8 || operand->width == -8)
+		return load_unaligned(s64, field);
+	if (operand->width == 4)
+		return load_unaligned(u32, field);
+	if (operand->width == 2)
+		return load_unaligned(u16, field);
+	if (operand->width == -2)
+		return load_unaligned(s16, field);
+	return operand->width < 0 ? (s8)*field : *field;
+}
+
+static __always_inline struct span operand_text(const struct operand *operand,
+						const u64 *subscripts,
+						const struct hit *hit)
+{
+	size_t end = operand->direct_end;
+
+	if (hit->size < end)
+		return kt_operand_indirect_text(operand, subscripts, hit);
+	if (operand->type->kind == CTF_STRING)
+		end = hit->size;
+	return (struct span){ (const char *)hit->payload + operand->offset,
+			      end - operand->offset };
+}
 
 /* Its size depends on the fields that are named, not on how often they are. */
 struct filter {

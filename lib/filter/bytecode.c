@@ -4,7 +4,7 @@
  * is checked here. Types are left to binding, since lttng-tools expects a
  * filter that can never be true to be taken all the same.
  */
-#include "lib/filter/bytecode.h"
+#include "lib/filter/bound.h"
 
 /* The fewest bytes of code that hold one of these. */
 #define REFERENCE_SIZE 3

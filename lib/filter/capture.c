@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Captures: the values that go with a notification, in MessagePack. */
-#include "lib/ctf/bits.h"
-#include "lib/filter/operand.h"
+#include "lib/filter/bound.h"
 
 /* MessagePack's first bytes. Wider numbers follow the 8-bit ones in order. */
 #define PACK_SHORT_ARRAY 0x90

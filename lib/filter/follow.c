@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Follows a plan through a payload, whose bytes need not fit its description. */
-#include "lib/filter/plan.h"
+#include "lib/filter/bound.h"
 
 static bool is_within(const struct ctf_mapping *range, u64 value)
 {

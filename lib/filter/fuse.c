@@ -4,7 +4,7 @@
  * where the stack is empty: at the beginning, and after a jump not taken. The
  * program is read backward, so that all that follows a test is known by then.
  */
-#include "lib/filter/bytecode.h"
+#include "lib/filter/bound.h"
 
 /*
  * Where an instruction leads if the only value on the stack is zero, and if it

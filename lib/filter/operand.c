@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "lib/filter/operand.h"
+#include "lib/filter/bound.h"
 
 static bool is_native(const struct ctf_type *type)
 {

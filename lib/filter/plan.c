@@ -4,7 +4,7 @@
  * it, and to "enter" one those that move to a part of it. Each plan is made
  * twice, the first time only to count its steps.
  */
-#include "lib/filter/plan.h"
+#include "lib/filter/bound.h"
 
 /* Stands for any size too large to add up safely, too. */
 #define VARIABLE ((u64)U32_MAX)

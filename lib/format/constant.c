@@ -4,7 +4,7 @@
  * negative. So each number carries its type, and C's conversions are followed.
  * Only the operators that tables of symbols use are known.
  */
-#include "lib/format/constant.h"
+#include "lib/format/symbols.h"
 
 /* Of parentheses and operators. It bounds the stack. */
 #define MAX_DEPTH 24

@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/format/conversions.h"
-
-#include "lib/format/constant.h"
+#include "lib/format/symbols.h"
 
 /* Gives the next character of the literals at @reader, or NUL after the last. */
 static char next_char(struct format_reader *reader)
