@@ -120,9 +120,7 @@ static bool fits(const struct ctf_type *type, s64 value)
 		return true;
 	if (type->kind == CTF_BIT_ARRAY)
 		return (u64)value < type->bits;
-	if (type->is_signed)
-		return !((value < 0 ? ~value : value) >> (type->bits - 1));
-	return (u64)value >> (type->bits - 1) <= 1;
+	return ctf_can_hold(type, value);
 }
 
 /* Only a label that is not UTF-8 is spelt otherwise than it is written. */
@@ -136,7 +134,7 @@ static bool has_lookalike(const struct ctf_type *type, const char *label)
 		const char *other = type->mappings[i].label ?: "";
 
 		if (strcmp(label, other) &&
-		    kt_ctf_spelt_alike(label, other, kt_ctf_utf8_char))
+		    kt_ctf_is_spelt_as(label, "", other, kt_ctf_utf8_char))
 			return true;
 	}
 	return false;
@@ -202,17 +200,6 @@ static const char *length_fault(const struct ctf_type *length)
 	return NULL;
 }
 
-static bool has_label(const struct ctf_type *tag, const char *label)
-{
-	u32 i;
-
-	for (i = 0; i < tag->count; i++) {
-		if (!strcmp(tag->mappings[i].label, label))
-			return true;
-	}
-	return false;
-}
-
 static bool is_ambiguous(const struct ctf_type *tag,
 			 const struct ctf_mapping *mapping)
 {
@@ -238,7 +225,7 @@ static const char *tag_fault(const struct ctf_type *variant,
 	if (tag->is_signed)
 		return "tag is signed, which babeltrace2 2.1 misreads";
 	for (i = 0; i < variant->count; i++) {
-		if (!has_label(tag, variant->fields[i].name))
+		if (!kt_ctf_find_label(tag, variant->fields[i].name))
 			return "an option has no label in the tag";
 	}
 	for (i = 0; i < tag->count; i++) {
@@ -270,10 +257,11 @@ static const char *sibling_fault(const struct ctf_field *earlier, u32 count,
 
 		if (!strcmp(name, other))
 			return "name is used twice";
-		if (kt_ctf_spelt_alike(name, other, kt_ctf_identifier_char))
+		if (kt_ctf_is_spelt_as(name, "", other, kt_ctf_identifier_char))
 			return "name is spelt as an earlier one in CTF 1.8";
 		/* babeltrace2 compares a name in TSDL with earlier ones as shown. */
-		if (kt_ctf_spelt_with_underscore(other, name))
+		if (kt_ctf_is_spelt_as(other, "_", name,
+				       kt_ctf_identifier_char))
 			return "name is an earlier one less its leading underscore; swap them";
 	}
 	return NULL;
@@ -462,7 +450,7 @@ unsigned int kt_ctf_strictest_align(const struct ctf_type *type)
 	while (ctf_has_element(type))
 		type = type->element;
 	align = kt_ctf_align(type);
-	if (type->kind != CTF_STRUCT && type->kind != CTF_VARIANT)
+	if (!ctf_has_fields(type))
 		return align;
 	for (i = 0; i < type->count; i++) {
 		unsigned int inner =

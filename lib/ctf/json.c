@@ -113,18 +113,6 @@ static void add_attributes(struct ctf_output *out, const struct ctf_type *type)
 		kt_ctf_put(out, "}");
 }
 
-static bool is_first_of_label(const struct ctf_type *type, u32 index)
-{
-	u32 i;
-
-	for (i = 0; i < index; i++) {
-		if (!strcmp(type->mappings[i].label,
-			    type->mappings[index].label))
-			return false;
-	}
-	return true;
-}
-
 static void put_ranges(struct ctf_output *out, const struct ctf_type *type,
 		       const char *label)
 {
@@ -154,13 +142,15 @@ static void add_mappings(struct ctf_output *out, const char *name,
 		return;
 	kt_ctf_print(out, ",\"%s\":{", name);
 	for (i = 0; i < type->count; i++) {
-		if (!is_first_of_label(type, i))
+		const char *label = type->mappings[i].label;
+
+		if (kt_ctf_find_label(type, label) != &type->mappings[i])
 			continue;
 		if (i)
 			kt_ctf_put(out, ",");
-		put_quoted(out, type->mappings[i].label);
+		put_quoted(out, label);
 		kt_ctf_put(out, ":");
-		put_ranges(out, type, type->mappings[i].label);
+		put_ranges(out, type, label);
 	}
 	kt_ctf_put(out, "}");
 }

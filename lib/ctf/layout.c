@@ -78,6 +78,18 @@ const struct ctf_field *kt_ctf_find_field(const struct ctf_type *parent,
 	return NULL;
 }
 
+const struct ctf_mapping *kt_ctf_find_label(const struct ctf_type *type,
+					    const char *label)
+{
+	u32 i;
+
+	for (i = 0; i < type->count; i++) {
+		if (!strcmp(type->mappings[i].label, label))
+			return &type->mappings[i];
+	}
+	return NULL;
+}
+
 /* A struct within @type has selectors of its own, and so is not searched. */
 bool kt_ctf_depends_on(const struct ctf_type *type, const char *name)
 {

@@ -73,12 +73,24 @@ static inline bool ctf_has_fields(const struct ctf_type *type)
 	return type->kind == CTF_STRUCT || type->kind == CTF_VARIANT;
 }
 
+/* Is @value in the range of @type, an integer of fixed size? */
+static inline bool ctf_can_hold(const struct ctf_type *type, s64 value)
+{
+	if (type->is_signed)
+		return !((value < 0 ? ~value : value) >> (type->bits - 1));
+	return (u64)value >> (type->bits - 1) <= 1;
+}
+
 /* Would one declaration in the metadata serve for both valid types? */
 bool kt_ctf_are_equal(const struct ctf_type *a, const struct ctf_type *b);
 
 /* Among the first @count fields of @parent. NULL if it is not there. */
 const struct ctf_field *kt_ctf_find_field(const struct ctf_type *parent,
 					  u32 count, const char *name);
+
+/* The first mapping of @type that has this @label, or NULL. */
+const struct ctf_mapping *kt_ctf_find_label(const struct ctf_type *type,
+					    const char *label);
 
 /* Does a member of @type depend on its sibling @name? NULL stands for any. */
 bool kt_ctf_depends_on(const struct ctf_type *type, const char *name);

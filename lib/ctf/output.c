@@ -126,8 +126,11 @@ static char next_byte(struct speller *speller, ctf_charset *charset)
 	return speller->piece[0];
 }
 
-static bool are_alike(struct speller a, struct speller b, ctf_charset *charset)
+bool kt_ctf_is_spelt_as(const char *text, const char *prefix, const char *other,
+			ctf_charset *charset)
 {
+	struct speller a = { .rest = text };
+	struct speller b = { .piece = { *prefix }, .rest = other };
 	char byte;
 
 	do {
@@ -136,17 +139,4 @@ static bool are_alike(struct speller a, struct speller b, ctf_charset *charset)
 			return false;
 	} while (byte);
 	return true;
-}
-
-bool kt_ctf_spelt_alike(const char *a, const char *b, ctf_charset *charset)
-{
-	return are_alike((struct speller){ .rest = a },
-			 (struct speller){ .rest = b }, charset);
-}
-
-bool kt_ctf_spelt_with_underscore(const char *a, const char *b)
-{
-	return are_alike((struct speller){ .rest = a },
-			 (struct speller){ .piece = "_", .rest = b },
-			 kt_ctf_identifier_char);
 }

@@ -35,10 +35,11 @@ void kt_ctf_put_escaped(struct ctf_output *out, const char *text,
 /* The escape for a byte that the language has no way to give a reader: _xHH. */
 void kt_ctf_spell_byte(struct ctf_output *out, u8 byte);
 
-/* Do @a and @b read the same once the bytes outside @charset are so spelt? */
-bool kt_ctf_spelt_alike(const char *a, const char *b, ctf_charset *charset);
-
-/* As an identifier, is @a spelt as an underscore and then @b? */
-bool kt_ctf_spelt_with_underscore(const char *a, const char *b);
+/*
+ * Once the bytes outside @charset are spelt _xHH, does @text read as @prefix
+ * followed by @other? @prefix has one character or none.
+ */
+bool kt_ctf_is_spelt_as(const char *text, const char *prefix, const char *other,
+			ctf_charset *charset);
 
 #endif

@@ -125,21 +125,6 @@ static void put_range(struct ctf_output *out, const struct ctf_type *type,
 	}
 }
 
-/* All of them, for a comment. */
-static void put_mappings(struct ctf_output *out, const struct ctf_type *type)
-{
-	u32 i;
-
-	for (i = 0; i < type->count; i++) {
-		const struct ctf_mapping *mapping = &type->mappings[i];
-
-		kt_ctf_put(out, i ? ", " : " { ");
-		put_quoted(out, mapping->label);
-		put_range(out, type, mapping->first, mapping->last);
-	}
-	kt_ctf_put(out, " }");
-}
-
 /*
  * Microsoft's reader cannot parse a negative value in an enumeration, and Trace
  * Compass's values end where an s64 does. Either would refuse the whole trace.
@@ -188,49 +173,52 @@ static void put_unlabelled(struct ctf_output *out, const struct ctf_type *type)
 	}
 }
 
-static void put_enum(struct ctf_output *out, const struct ctf_type *type)
+enum mappings_use {
+	/* Leaves out what is not declarable, and labels the gaps. */
+	FOR_ENUM,
+	/* Spells labels as names: readers match them with the options' names. */
+	FOR_TAG,
+	FOR_COMMENT,
+};
+
+static void put_mappings(struct ctf_output *out, const struct ctf_type *type,
+			 enum mappings_use use)
 {
 	const char *separator = " { ";
 	u32 i;
 
-	/* As in a list of error codes, most values would then have no label. */
-	if (count_declarable(type) <= type->count / 2) {
-		put_integer(out, type);
-		return;
-	}
-
-	kt_ctf_put(out, "enum : ");
-	put_integer(out, type);
 	for (i = 0; i < type->count; i++) {
 		const struct ctf_mapping *mapping = &type->mappings[i];
 
-		if (!is_declarable(mapping))
+		if (use == FOR_ENUM && !is_declarable(mapping))
 			continue;
 		kt_ctf_put(out, separator);
-		put_quoted(out, mapping->label);
+		if (use == FOR_TAG) {
+			kt_ctf_put(out, "\"");
+			put_name(out, mapping->label);
+			kt_ctf_put(out, "\"");
+		} else {
+			put_quoted(out, mapping->label);
+		}
 		put_range(out, type, mapping->first, mapping->last);
 		separator = ", ";
 	}
-	put_unlabelled(out, type);
+	if (use == FOR_ENUM)
+		put_unlabelled(out, type);
 	kt_ctf_put(out, " }");
 }
 
-/* Readers match a tag's labels with the options' names as they are written. */
-static void put_tag(struct ctf_output *out, const struct ctf_type *type)
+static void put_enum(struct ctf_output *out, const struct ctf_type *type,
+		     bool is_tag)
 {
-	u32 i;
-
+	/* If most labels must go, as with error codes, declare an integer. */
+	if (!is_tag && count_declarable(type) <= type->count / 2) {
+		put_integer(out, type);
+		return;
+	}
 	kt_ctf_put(out, "enum : ");
 	put_integer(out, type);
-	for (i = 0; i < type->count; i++) {
-		const struct ctf_mapping *mapping = &type->mappings[i];
-
-		kt_ctf_put(out, i ? ", \"" : " { \"");
-		put_name(out, mapping->label);
-		kt_ctf_put(out, "\"");
-		put_range(out, type, mapping->first, mapping->last);
-	}
-	kt_ctf_put(out, " }");
+	put_mappings(out, type, is_tag ? FOR_TAG : FOR_ENUM);
 }
 
 static void put_bool(struct ctf_output *out, const struct ctf_type *type)
@@ -293,12 +281,11 @@ static void put_comments(struct ctf_output *out, const struct ctf_type *type)
 		put_quoted(out, type->media_type);
 		kt_ctf_put(out, " */");
 	}
-	if ((type->kind == CTF_ENUM && count_declarable(type) < type->count) ||
-	    ((type->kind == CTF_BIT_ARRAY || type->kind == CTF_VARINT) &&
-	     type->count)) {
+	if (ctf_has_mappings(type) && type->count &&
+	    (type->kind != CTF_ENUM || count_declarable(type) < type->count)) {
 		kt_ctf_put(out, type->kind == CTF_BIT_ARRAY ? " /* flags" :
 							      " /* mappings");
-		put_mappings(out, type);
+		put_mappings(out, type, FOR_COMMENT);
 		kt_ctf_put(out, " */");
 	}
 }
@@ -360,10 +347,7 @@ static void put_type(struct ctf_output *out, const struct ctf_type *type,
 		put_float(out, type);
 		break;
 	case CTF_ENUM:
-		if (is_tag)
-			put_tag(out, type);
-		else
-			put_enum(out, type);
+		put_enum(out, type, is_tag);
 		break;
 	case CTF_STRING:
 		kt_ctf_put(out, "string");

@@ -315,7 +315,7 @@ static const struct ctf_type *enter_member(struct planner *planner,
 {
 	u32 i;
 
-	if (parent->kind != CTF_STRUCT && parent->kind != CTF_VARIANT)
+	if (!ctf_has_fields(parent))
 		return NULL;
 	for (i = 0; i < parent->count; i++) {
 		const struct ctf_field *field = &parent->fields[i];

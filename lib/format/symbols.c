@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "lib/format/symbols.h"
+#include "lib/ctf/layout.h"
 
 /* Reads "REC->name", with any parentheses and the cast that printing implies. */
 static bool read_field(struct format_reader *reader, const char **name,
@@ -103,16 +104,6 @@ static bool accept_null(struct format_reader *reader)
 	       kt_format_accept(reader, "0");
 }
 
-/* The kernel extends a field to a long, and compares that with the entry. */
-static bool can_hold(const struct ctf_type *integer, u64 value)
-{
-	unsigned int spare = 64 - integer->bits;
-
-	if (integer->is_signed)
-		return (s64)(value << spare) >> spare == (s64)value;
-	return value << spare >> spare == value;
-}
-
 static bool is_listed(const struct ctf_mapping *mappings, size_t count,
 		      s64 value)
 {
@@ -149,8 +140,12 @@ size_t kt_format_read_table(const struct format_table *table,
 			return 0;
 		kt_format_accept(&reader, ",");
 
-		/* It prints the first label of a value, and no flag for 0. */
-		if (*text && can_hold(integer, value) &&
+		/*
+		 * Keep only what the kernel can print. It extends the field to
+		 * a long before comparing, takes the first label of a value,
+		 * and prints no flag for 0.
+		 */
+		if (*text && ctf_can_hold(integer, value) &&
 		    (value || !table->is_flags) &&
 		    !is_listed(mappings, count, value)) {
 			mappings[count++] =
