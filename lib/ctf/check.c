@@ -21,12 +21,6 @@
 #define TOO_LARGE \
 	"more than " __stringify(MAX_PARTS) " types, labels and attributes"
 
-struct inspection {
-	/* The field at fault, if there is a fault. */
-	const char *culprit;
-	u32 parts_left;
-};
-
 /* A field under inspection, and the fields around it. */
 struct scope {
 	const struct scope *outer;
@@ -35,11 +29,20 @@ struct scope {
 	const struct ctf_field *field;
 };
 
-static bool has_room(struct inspection *inspection, u32 parts)
+struct checker {
+	/* NULL until the walk enters the payload's fields. */
+	const struct scope *scope;
+	/* The name to report if a fault is found now. */
+	const char *field_name;
+	unsigned int depth;
+	u32 parts_left;
+};
+
+static bool charge_parts(struct checker *checker, u32 parts)
 {
-	if (parts > inspection->parts_left)
+	if (parts > checker->parts_left)
 		return false;
-	inspection->parts_left -= parts;
+	checker->parts_left -= parts;
 	return true;
 }
 
@@ -140,14 +143,14 @@ static bool has_lookalike(const struct ctf_type *type, const char *label)
 	return false;
 }
 
-static const char *mappings_fault(struct inspection *inspection,
+static const char *mappings_fault(struct checker *checker,
 				  const struct ctf_type *type)
 {
 	u32 i;
 
 	if (type->count ? !type->mappings : type->kind == CTF_ENUM)
 		return "there are no labels";
-	if (!has_room(inspection, type->count))
+	if (!charge_parts(checker, type->count))
 		return TOO_LARGE;
 	for (i = 0; i < type->count; i++) {
 		const struct ctf_mapping *mapping = &type->mappings[i];
@@ -169,7 +172,7 @@ static bool is_key(const char *text)
 	return text && *text && kt_ctf_is_within(text, kt_ctf_utf8_char);
 }
 
-static const char *attributes_fault(struct inspection *inspection,
+static const char *attributes_fault(struct checker *checker,
 				    const struct ctf_type *type)
 {
 	const struct ctf_attribute *list = type->attributes;
@@ -177,7 +180,7 @@ static const char *attributes_fault(struct inspection *inspection,
 
 	if (type->nr_attributes && !list)
 		return "attributes are missing";
-	if (!has_room(inspection, type->nr_attributes))
+	if (!charge_parts(checker, type->nr_attributes))
 		return TOO_LARGE;
 	for (i = 0; i < type->nr_attributes; i++) {
 		if (!is_key(list[i].space) || !is_key(list[i].name))
@@ -191,8 +194,15 @@ static const char *attributes_fault(struct inspection *inspection,
 	return NULL;
 }
 
-static const char *length_fault(const struct ctf_type *length)
+/* @type is an array, a sequence or a blob. */
+static const char *length_fault(const struct scope *scope,
+				const struct ctf_type *type)
 {
+	const struct ctf_type *length;
+
+	if (ctf_has_fixed_length(type))
+		return type->count ? NULL : "it has no elements";
+	length = find_selector(scope, type->selector);
 	if (!length)
 		return "length is not an earlier member of the same struct";
 	if (length->kind != CTF_INTEGER || length->is_signed)
@@ -213,9 +223,10 @@ static bool is_ambiguous(const struct ctf_type *tag,
 	return false;
 }
 
-static const char *tag_fault(const struct ctf_type *variant,
-			     const struct ctf_type *tag)
+static const char *tag_fault(const struct scope *scope,
+			     const struct ctf_type *variant)
 {
+	const struct ctf_type *tag = find_selector(scope, variant->selector);
 	u32 i;
 
 	if (!tag)
@@ -239,8 +250,11 @@ static const char *tag_fault(const struct ctf_type *variant,
 	return NULL;
 }
 
-static const char *flag_fault(const struct ctf_type *flag)
+static const char *flag_fault(const struct scope *scope,
+			      const struct ctf_type *type)
 {
+	const struct ctf_type *flag = find_selector(scope, type->selector);
+
 	if (!flag)
 		return "flag is not an earlier member of the same struct";
 	return flag->kind == CTF_BOOL ? NULL : "flag is not a boolean";
@@ -291,61 +305,45 @@ static const char *name_fault(const struct scope *scope)
 	return sibling_fault(siblings, scope->field - siblings, name);
 }
 
-static const char *type_fault(struct inspection *inspection,
-			      const struct scope *scope,
-			      const struct ctf_type *type, unsigned int depth);
+static const char *type_fault(struct checker *checker,
+			      const struct ctf_type *type);
 
-static const char *fields_fault(struct inspection *inspection,
-				const struct scope *outer,
-				const struct ctf_type *parent,
-				unsigned int depth)
+static const char *fields_fault(struct checker *checker,
+				const struct ctf_type *parent)
 {
-	struct scope scope = { .outer = outer, .parent = parent };
-	const char *parent_name = inspection->culprit, *reason;
+	struct scope scope = { .outer = checker->scope, .parent = parent };
+	const char *parent_name = checker->field_name, *reason = NULL;
 	u32 i;
 
 	if (parent->count && !parent->fields)
 		return "fields are missing";
-	for (i = 0; i < parent->count; i++) {
+	checker->scope = &scope;
+	for (i = 0; !reason && i < parent->count; i++) {
 		scope.field = &parent->fields[i];
-		inspection->culprit = scope.field->name ?: "(unnamed)";
-		reason = name_fault(&scope);
-		if (!reason)
-			reason = type_fault(inspection, &scope,
-					    &scope.field->type, depth + 1);
-		if (reason)
-			return reason;
+		checker->field_name = scope.field->name ?: "(unnamed)";
+		reason = name_fault(&scope) ?:
+				 type_fault(checker, &scope.field->type);
 	}
-	inspection->culprit = parent_name;
-	return NULL;
+	checker->scope = scope.outer;
+	if (!reason)
+		checker->field_name = parent_name;
+	return reason;
 }
 
-/* @type is an array, a sequence or a blob. */
-static const char *dimension_fault(const struct scope *scope,
-				   const struct ctf_type *type)
-{
-	if (!ctf_has_fixed_length(type))
-		return length_fault(find_selector(scope, type->selector));
-	return type->count ? NULL : "it has no elements";
-}
-
-static const char *element_fault(struct inspection *inspection,
-				 const struct scope *scope,
-				 const struct ctf_type *type,
-				 unsigned int depth)
+static const char *element_fault(struct checker *checker,
+				 const struct ctf_type *type)
 {
 	if (!type->element)
 		return "element type is missing";
 	if (ctf_is_text(type) && type->element->nr_attributes)
 		return "attributes are on the characters of a text";
-	return type_fault(inspection, scope, type->element, depth + 1);
+	return type_fault(checker, type->element);
 }
 
-static const char *kind_fault(struct inspection *inspection,
-			      const struct scope *scope,
-			      const struct ctf_type *type, unsigned int depth)
+static const char *kind_fault(struct checker *checker,
+			      const struct ctf_type *type)
 {
-	const char *reason;
+	const struct scope *scope = checker->scope;
 
 	switch (type->kind) {
 	case CTF_INTEGER:
@@ -353,71 +351,60 @@ static const char *kind_fault(struct inspection *inspection,
 	case CTF_FLOAT:
 		return float_fault(type);
 	case CTF_ENUM:
-		return integer_fault(type) ?: mappings_fault(inspection, type);
+		return integer_fault(type) ?: mappings_fault(checker, type);
 	case CTF_BOOL:
 		return bits_fault(type);
 	case CTF_BIT_ARRAY:
-		return bits_fault(type) ?: mappings_fault(inspection, type);
+		return bits_fault(type) ?: mappings_fault(checker, type);
 	case CTF_VARINT:
-		return base_fault(type) ?: mappings_fault(inspection, type);
+		return base_fault(type) ?: mappings_fault(checker, type);
 	case CTF_STRING:
 		return NULL;
 	case CTF_BLOB:
-		return dimension_fault(scope, type);
+		return length_fault(scope, type);
 	case CTF_ARRAY:
 	case CTF_SEQUENCE:
-		reason = dimension_fault(scope, type);
-		return reason ?: element_fault(inspection, scope, type, depth);
+		return length_fault(scope, type) ?:
+						   element_fault(checker, type);
 	case CTF_OPTIONAL:
-		reason = flag_fault(find_selector(scope, type->selector));
-		return reason ?: element_fault(inspection, scope, type, depth);
+		return flag_fault(scope, type) ?: element_fault(checker, type);
 	case CTF_STRUCT:
-		reason = align_fault(type);
-		return reason ?: fields_fault(inspection, scope, type, depth);
+		return align_fault(type) ?: fields_fault(checker, type);
 	case CTF_VARIANT:
-		reason = fields_fault(inspection, scope, type, depth);
-		return reason ?:
-				tag_fault(type,
-					  find_selector(scope, type->selector));
+		return fields_fault(checker, type) ?: tag_fault(scope, type);
 	default:
 		return "unknown kind";
 	}
 }
 
-static const char *type_fault(struct inspection *inspection,
-			      const struct scope *scope,
-			      const struct ctf_type *type, unsigned int depth)
+static const char *type_fault(struct checker *checker,
+			      const struct ctf_type *type)
 {
 	const char *reason;
 
-	if (depth > MAX_DEPTH)
+	if (checker->depth == MAX_DEPTH)
 		return "types nest more than " __stringify(MAX_DEPTH) " deep";
-	if (!has_room(inspection, 1))
+	if (!charge_parts(checker, 1))
 		return TOO_LARGE;
 
-	reason = attributes_fault(inspection, type);
-	return reason ?: kind_fault(inspection, scope, type, depth);
+	checker->depth++;
+	reason = attributes_fault(checker, type) ?: kind_fault(checker, type);
+	checker->depth--;
+	return reason;
 }
 
 bool kt_ctf_is_valid(const struct ctf_type *payload, struct ctf_fault *fault)
 {
-	struct inspection inspection = { "(payload)", MAX_PARTS };
+	struct checker checker = { .field_name = "(payload)",
+				   .parts_left = MAX_PARTS };
 
 	if (!payload || payload->kind != CTF_STRUCT)
 		fault->reason = "not a struct";
 	else
-		fault->reason = type_fault(&inspection, NULL, payload, 1);
-	fault->field = inspection.culprit;
-	if (fault->reason)
-		return false;
-
-	if (!kt_ctf_can_follow_layout(payload)) {
-		fault->reason = "arrays of odd bits nest too deeply";
-		return false;
-	}
-	fault->field = kt_ctf_find_order_clash(payload);
-	if (fault->field)
-		fault->reason = "byte order changes inside a byte";
+		fault->reason = type_fault(&checker, payload);
+	fault->field = checker.field_name;
+	if (!fault->reason)
+		fault->reason = kt_ctf_layout_fault(payload, &fault->field);
 	return !fault->reason;
 }
 

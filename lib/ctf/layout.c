@@ -268,20 +268,16 @@ static unsigned int after(struct walk *walk, unsigned int from,
 	}
 }
 
-bool kt_ctf_can_follow_layout(const struct ctf_type *payload)
+const char *kt_ctf_layout_fault(const struct ctf_type *payload,
+				const char **field)
 {
 	struct walk walk = {};
 
 	after(&walk, ON_BOUNDARY, payload);
-	return walk.steps <= MAX_STEPS;
-}
-
-const char *kt_ctf_find_order_clash(const struct ctf_type *payload)
-{
-	struct walk walk = {};
-
-	after(&walk, ON_BOUNDARY, payload);
-	return walk.clash;
+	if (walk.steps > MAX_STEPS)
+		return "arrays of odd bits nest too deeply";
+	*field = walk.clash;
+	return walk.clash ? "byte order changes inside a byte" : NULL;
 }
 
 bool kt_ctf_may_end_inside_byte(const struct ctf_type *payload)

@@ -102,12 +102,11 @@ bool kt_ctf_is_selector(const struct ctf_type *parent,
 /* The boundary on which a value of @type starts, in bits. */
 unsigned int kt_ctf_align(const struct ctf_type *type);
 
-/* The two below are right, and quick, only for a payload that passes this. */
-bool kt_ctf_can_follow_layout(const struct ctf_type *payload);
+/* What is wrong with where @payload's bits fall, or NULL. May set @field. */
+const char *kt_ctf_layout_fault(const struct ctf_type *payload,
+				const char **field);
 
-/* The name of a field that may share a byte with the other order, or NULL. */
-const char *kt_ctf_find_order_clash(const struct ctf_type *payload);
-
+/* @payload must have passed kt_ctf_layout_fault(). */
 bool kt_ctf_may_end_inside_byte(const struct ctf_type *payload);
 
 #endif

@@ -105,16 +105,6 @@ const char *kt_bytecode_name(const struct bytecode *bytecode, u32 index)
 		       NULL;
 }
 
-bool kt_filter_scope_has(const struct filter_scope *scope, const char *name)
-{
-	struct operand operand = {};
-	const char *reason;
-	int err = kt_operand_bind_name(&operand, name, scope, &reason);
-
-	operand_release(&operand);
-	return err != -ENOENT;
-}
-
 bool kt_filter_names_text(const struct filter *filter)
 {
 	u32 i;
@@ -132,6 +122,6 @@ void kt_filter_free(struct filter *filter)
 	u32 i;
 
 	for (i = 0; filter && i < filter->operand_count; i++)
-		operand_release(&filter->operands[i]);
+		kvfree(filter->operands[i].plan);
 	kvfree(filter);
 }

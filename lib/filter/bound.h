@@ -286,15 +286,6 @@ struct span {
 int kt_operand_bind(struct operand *operand, const struct reference *reference,
 		    const struct filter_scope *scope, const char **reason);
 
-/* The same for a zeroed @operand, whatever the subscripts in @name are. */
-int kt_operand_bind_name(struct operand *operand, const char *name,
-			 const struct filter_scope *scope, const char **reason);
-
-static inline void operand_release(struct operand *operand)
-{
-	kvfree(operand->plan);
-}
-
 static inline bool is_integer(const struct ctf_type *type)
 {
 	return type->kind == CTF_INTEGER || type->kind == CTF_ENUM ||

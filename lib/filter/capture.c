@@ -199,6 +199,6 @@ void kt_captures_free(struct captures *captures)
 	size_t i;
 
 	for (i = 0; captures && i < captures->count; i++)
-		operand_release(&captures->list[i].operand);
+		kvfree(captures->list[i].operand.plan);
 	kvfree(captures);
 }

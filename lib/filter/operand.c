@@ -61,12 +61,22 @@ static int bind_context(struct operand *operand, const char *name,
 	return 0;
 }
 
-int kt_operand_bind_name(struct operand *operand, const char *name,
-			 const struct filter_scope *scope, const char **reason)
+static int bind_name(struct operand *operand, const char *name,
+		     const struct filter_scope *scope, const char **reason)
 {
 	operand->direct_end = SIZE_MAX;
 	return *name == '$' ? bind_context(operand, name, scope, reason) :
 			      bind_field(operand, name, scope, reason);
+}
+
+bool kt_filter_scope_has(const struct filter_scope *scope, const char *name)
+{
+	struct operand operand = {};
+	const char *reason;
+	int err = bind_name(&operand, name, scope, &reason);
+
+	kvfree(operand.plan);
+	return err != -ENOENT;
 }
 
 int kt_operand_bind(struct operand *operand, const struct reference *reference,
@@ -75,8 +85,7 @@ int kt_operand_bind(struct operand *operand, const struct reference *reference,
 	int err = 0;
 
 	if (operand->shape == SHAPE_UNBOUND)
-		err = kt_operand_bind_name(operand, reference->name, scope,
-					   reason);
+		err = bind_name(operand, reference->name, scope, reason);
 	if (err || !operand->plan ||
 	    kt_plan_allows(operand->plan, reference->subscripts))
 		return err;
