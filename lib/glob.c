@@ -8,12 +8,12 @@ static __always_inline bool matches(const char *pattern, const char *text,
 {
 	/* Only the latest star is ever given more: it can take what any could. */
 	const char *after_star = NULL;
-	size_t at = 0, taken_until = 0;
+	size_t at = 0, star_end = 0;
 
 	for (;;) {
 		if (*pattern == '*') {
 			after_star = ++pattern;
-			taken_until = at;
+			star_end = at;
 			continue;
 		}
 		if (at == size || !text[at])
@@ -27,7 +27,7 @@ static __always_inline bool matches(const char *pattern, const char *text,
 			at++;
 		} else if (after_star) {
 			pattern = after_star;
-			at = ++taken_until;
+			at = ++star_end;
 		} else {
 			return false;
 		}

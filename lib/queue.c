@@ -8,7 +8,7 @@ void kt_queue_init(struct queue *queue, void *memory, size_t size)
 	*queue = (struct queue){ .mask = size - 1, .data = memory };
 }
 
-static void *at(struct queue *queue, u64 position)
+static void *queue_data(struct queue *queue, u64 position)
 {
 	return queue->data + (position & queue->mask);
 }
@@ -41,15 +41,16 @@ bool kt_queue_push(struct queue *queue, const void *message, size_t size)
 	} while ((u64)atomic64_cmpxchg(&queue->head, start, end) != start);
 
 	first = until_wrap(queue, start + WORD_SIZE, size);
-	memcpy(at(queue, start + WORD_SIZE), message, first);
+	memcpy(queue_data(queue, start + WORD_SIZE), message, first);
 	memcpy(queue->data, message + first, size - first);
-	atomic64_set_release((atomic64_t *)at(queue, start), size); /* A */
+	atomic64_set_release((atomic64_t *)queue_data(queue, start),
+			     size); /* A */
 	return true;
 }
 
 size_t kt_queue_peek(struct queue *queue)
 {
-	atomic64_t *word = at(queue, atomic64_read(&queue->tail));
+	atomic64_t *word = queue_data(queue, atomic64_read(&queue->tail));
 
 	return atomic64_read_acquire(word); /* A */
 }
@@ -60,11 +61,11 @@ void kt_queue_pop(struct queue *queue, void *to)
 	size_t size = kt_queue_peek(queue);
 	size_t first = until_wrap(queue, start + WORD_SIZE, size);
 
-	memcpy(to, at(queue, start + WORD_SIZE), first);
+	memcpy(to, queue_data(queue, start + WORD_SIZE), first);
 	memcpy(to + first, queue->data, size - first);
 
-	atomic64_set((atomic64_t *)at(queue, start), 0);
-	memset(at(queue, start + WORD_SIZE), 0, first);
+	atomic64_set((atomic64_t *)queue_data(queue, start), 0);
+	memset(queue_data(queue, start + WORD_SIZE), 0, first);
 	memset(queue->data, 0, size - first);
 	atomic64_set_release(&queue->tail, start + footprint(size)); /* B */
 }

@@ -210,8 +210,8 @@ static const char *length_fault(const struct scope *scope,
 	return NULL;
 }
 
-static bool is_ambiguous(const struct ctf_type *tag,
-			 const struct ctf_mapping *mapping)
+static bool overlaps_earlier(const struct ctf_type *tag,
+			     const struct ctf_mapping *mapping)
 {
 	const struct ctf_mapping *other;
 
@@ -244,7 +244,7 @@ static const char *tag_fault(const struct scope *scope,
 
 		if (!kt_ctf_find_field(variant, variant->count, mapping->label))
 			return "a label of the tag has no option";
-		if (is_ambiguous(tag, mapping))
+		if (overlaps_earlier(tag, mapping))
 			return "ranges of the tag overlap";
 	}
 	return NULL;

@@ -150,7 +150,7 @@ unsigned int kt_ctf_align(const struct ctf_type *type)
 	}
 }
 
-static unsigned int position(unsigned int offset, bool big_endian)
+static unsigned int position_bit(unsigned int offset, bool big_endian)
 {
 	offset %= BITS_PER_BYTE;
 	if (!offset)
@@ -164,8 +164,8 @@ static unsigned int after_padding(unsigned int from, unsigned int align)
 
 	for (i = 0; from >> i; i++) {
 		if (from >> i & 1)
-			to |= position(ALIGN(i % BITS_PER_BYTE, align),
-				       i >= BIG_ENDIAN_SHIFT);
+			to |= position_bit(ALIGN(i % BITS_PER_BYTE, align),
+					   i >= BIG_ENDIAN_SHIFT);
 	}
 	return to;
 }
@@ -179,21 +179,21 @@ static unsigned int after_number(struct walk *walk, unsigned int from,
 	for (i = 0; from >> i; i++) {
 		if (!(from >> i & 1))
 			continue;
-		if (position(i, big_endian) != 1U << i && !walk->clash)
+		if (position_bit(i, big_endian) != 1U << i && !walk->clash)
 			walk->clash = walk->field;
-		to |= position(i + type->bits, big_endian);
+		to |= position_bit(i + type->bits, big_endian);
 	}
 	return to;
 }
 
-static unsigned int after(struct walk *walk, unsigned int from,
-			  const struct ctf_type *type);
+static unsigned int after_type(struct walk *walk, unsigned int from,
+			       const struct ctf_type *type);
 
 static unsigned int after_elements(struct walk *walk, unsigned int from,
 				   const struct ctf_type *element, u32 count)
 {
 	while (count--) {
-		unsigned int to = after(walk, from, element);
+		unsigned int to = after_type(walk, from, element);
 
 		if (to == from)
 			break;
@@ -231,11 +231,11 @@ static unsigned int after_field(struct walk *walk, unsigned int from,
 				const struct ctf_field *field)
 {
 	walk->field = field->name;
-	return after(walk, from, &field->type);
+	return after_type(walk, from, &field->type);
 }
 
-static unsigned int after(struct walk *walk, unsigned int from,
-			  const struct ctf_type *type)
+static unsigned int after_type(struct walk *walk, unsigned int from,
+			       const struct ctf_type *type)
 {
 	unsigned int to = 0;
 	u32 i;
@@ -250,7 +250,7 @@ static unsigned int after(struct walk *walk, unsigned int from,
 	case CTF_BLOB:
 		return from;
 	case CTF_OPTIONAL:
-		return from | after(walk, from, type->element);
+		return from | after_type(walk, from, type->element);
 	case CTF_ARRAY:
 		return after_array(walk, from, type);
 	case CTF_SEQUENCE:
@@ -273,7 +273,7 @@ const char *kt_ctf_layout_fault(const struct ctf_type *payload,
 {
 	struct walk walk = {};
 
-	after(&walk, ON_BOUNDARY, payload);
+	after_type(&walk, ON_BOUNDARY, payload);
 	if (walk.steps > MAX_STEPS)
 		return "arrays of odd bits nest too deeply";
 	*field = walk.clash;
@@ -284,5 +284,5 @@ bool kt_ctf_may_end_inside_byte(const struct ctf_type *payload)
 {
 	struct walk walk = {};
 
-	return after(&walk, ON_BOUNDARY, payload) != ON_BOUNDARY;
+	return after_type(&walk, ON_BOUNDARY, payload) != ON_BOUNDARY;
 }

@@ -9,7 +9,7 @@ static const char *number_fault(const struct filter *filter,
 {
 	const struct operand *operand;
 
-	if (gives_text(filter, instruction))
+	if (is_text_value(filter, instruction))
 		return "a string is used as a number";
 	if (instruction->opcode == OP_FLOAT)
 		return "floating-point numbers are not supported";
@@ -48,11 +48,11 @@ static int check_types(const struct filter *filter, struct filter_fault *fault)
 
 	for (; at->opcode != OP_RETURN; at++) {
 		fault->name = name_of(at);
-		if (at->opens_pair && gives_text(filter, at) &&
-		    gives_text(filter, at + 1)) {
+		if (at->starts_pair && is_text_value(filter, at) &&
+		    is_text_value(filter, at + 1)) {
 			fault->reason = text_pair_fault(at++);
-		} else if (at->opens_pair && (is_text_literal(at[0].opcode) ||
-					      is_text_literal(at[1].opcode))) {
+		} else if (at->starts_pair && (is_text_literal(at[0].opcode) ||
+					       is_text_literal(at[1].opcode))) {
 			fault->name = name_of(at) ?: name_of(at + 1);
 			fault->reason = "it is not a string";
 		} else {

@@ -68,7 +68,7 @@ struct reference {
 /**
  * struct instruction - one step of a stack machine
  * @opcode: an enum opcode
- * @opens_pair: this and the next instruction may give texts, and the one after
+ * @starts_pair: this and the next instruction may give texts, and the one after
  *	them compares the two. Texts occur nowhere else, so the stack holds
  *	only numbers
  * @is_prefix: string: it ended in a wildcard, which @text leaves out
@@ -80,7 +80,7 @@ struct reference {
  */
 struct instruction {
 	u8 opcode;
-	bool opens_pair;
+	bool starts_pair;
 	bool is_prefix;
 	union {
 		u16 target;
@@ -157,14 +157,14 @@ int kt_bytecode_fuse(struct bytecode *bytecode);
 /* "The count" is a number of elements that one step leaves for the next. */
 enum action {
 	/* The field starts here. If it has a selector, the count is its length. */
-	STEP_ARRIVE,
+	STEP_FOUND,
 	/* The field is absent from this payload. */
 	STEP_FAIL,
 	/* Nothing but the @skip. */
 	STEP_MOVE,
 	/* Moves to a multiple of @amount bits. */
 	STEP_ALIGN,
-	STEP_PASS_STRING,
+	STEP_SKIP_STRING,
 	/* Reads a number of @type into @slot. */
 	STEP_LOAD,
 	/* These set the count: to @amount, or to @slot. */
@@ -185,7 +185,7 @@ enum action {
 	STEP_REPEAT,
 	/* These go to @target: always, or if @slot is within @range. */
 	STEP_JUMP,
-	STEP_CHOOSE,
+	STEP_JUMP_IF,
 };
 
 /*
@@ -228,7 +228,7 @@ int kt_plan_make(const struct ctf_type *payload, const char *name,
 		 const char **reason);
 
 /* Can any payload have elements at these @subscripts? */
-bool kt_plan_allows(const struct step *plan, const u64 *subscripts);
+bool kt_plan_in_bounds(const struct step *plan, const u64 *subscripts);
 
 /*
  * Any context. Moves @reader from the start of a payload to the field, if it is
@@ -353,24 +353,23 @@ static inline const struct operand *operand_of(const struct filter *filter,
 }
 
 /* @instruction must be bound to @filter. */
-static inline bool gives_text(const struct filter *filter,
-			      const struct instruction *instruction)
+static inline bool is_text_value(const struct filter *filter,
+				 const struct instruction *instruction)
 {
 	if (instruction->opcode == OP_FIELD)
 		return operand_of(filter, instruction)->shape == SHAPE_TEXT;
 	return is_text_literal(instruction->opcode);
 }
 
-static __always_inline const struct test *after_number(const struct test *test,
-						       u64 number)
+static __always_inline const struct test *next_test(const struct test *test,
+						    u64 number)
 {
 	return test->next[(number & test->mask) - test->low <= test->span];
 }
 
 /* Runs the opening tests of numbers at fixed offsets, and returns the next. */
 static __always_inline const struct test *
-after_direct_numbers(const struct filter *filter, const void *payload,
-		     size_t size)
+run_direct_tests(const struct filter *filter, const void *payload, size_t size)
 {
 	const struct test *test = filter->first_test;
 
@@ -379,8 +378,7 @@ after_direct_numbers(const struct filter *filter, const void *payload,
 
 		if (size < operand->direct_end)
 			break;
-		test = after_number(test,
-				    operand_direct_number(operand, payload));
+		test = next_test(test, operand_direct_number(operand, payload));
 	}
 	return test;
 }
@@ -390,7 +388,7 @@ static __always_inline bool filter_rejects_at_once(const struct filter *filter,
 						   const void *payload,
 						   size_t size)
 {
-	return after_direct_numbers(filter, payload, size)->kind == TEST_REJECT;
+	return run_direct_tests(filter, payload, size)->kind == TEST_REJECT;
 }
 
 #endif

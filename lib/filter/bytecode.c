@@ -15,7 +15,7 @@
 #define CUT_SHORT "an instruction is cut short"
 
 /* A byte of code, as a target of jumps. */
-struct landing {
+struct label {
 	/* The stack's depth after a jump to here; 0 if there is none. */
 	u8 depth;
 	u16 instruction;
@@ -35,10 +35,10 @@ struct loader {
 	u64 *subscript;
 
 	u32 depth;
-	struct landing *landings;
-	u32 landings_ahead;
+	struct label *labels;
+	u32 pending_labels;
 	/* How many of the latest instructions always run one after the other. */
-	u32 straight;
+	u32 block_length;
 };
 
 /* Functions that return a string give what is wrong, or NULL. */
@@ -58,7 +58,7 @@ static bool take_opcode(struct loader *loader, enum opcode opcode)
 	       loader->data[loader->code] == opcode && take(loader, 1);
 }
 
-static struct instruction *latest(const struct loader *loader)
+static struct instruction *last_insn(const struct loader *loader)
 {
 	return &loader->bytecode
 			->instructions[loader->bytecode->instruction_count - 1];
@@ -75,8 +75,8 @@ static const char *emit(struct loader *loader, enum opcode opcode, u32 pops,
 			BYTECODE_MAX_DEPTH) " deep";
 
 	loader->bytecode->instruction_count++;
-	loader->straight++;
-	latest(loader)->opcode = opcode;
+	loader->block_length++;
+	last_insn(loader)->opcode = opcode;
 	return NULL;
 }
 
@@ -95,7 +95,7 @@ static void add_text(struct loader *loader, const char *text)
  */
 static const char *add_name(struct loader *loader, bool is_member)
 {
-	u32 user = loader->code - 1, start = loader->table + sizeof(u16);
+	u32 use_offset = loader->code - 1, start = loader->table + sizeof(u16);
 	const u8 *operand = take(loader, sizeof(u16));
 	const char *name;
 
@@ -104,7 +104,7 @@ static const char *add_name(struct loader *loader, bool is_member)
 	if (start >= loader->size ||
 	    !memchr(loader->data + start, 0, loader->size - start))
 		return "a name is missing";
-	if (load_unaligned(u16, loader->data + loader->table) != user ||
+	if (load_unaligned(u16, loader->data + loader->table) != use_offset ||
 	    (is_member &&
 	     load_unaligned(u16, operand) != start - loader->code_size))
 		return "the names do not follow the code";
@@ -174,7 +174,7 @@ static const char *load_reference(struct loader *loader, enum opcode opcode)
 
 	if (fault)
 		return fault;
-	latest(loader)->reference = reference;
+	last_insn(loader)->reference = reference;
 	reference->name = loader->text;
 	reference->subscripts = loader->subscript;
 	bytecode->reference_count++;
@@ -197,8 +197,8 @@ static const char *load_text(struct loader *loader, enum opcode opcode)
 
 	if (fault)
 		return fault;
-	latest(loader)->text = loader->text;
-	latest(loader)->length = length;
+	last_insn(loader)->text = loader->text;
+	last_insn(loader)->length = length;
 	add_text(loader, text);
 	loader->text++;
 	return NULL;
@@ -210,7 +210,7 @@ static const char *load_number(struct loader *loader, enum opcode opcode)
 	const char *fault = operand ? emit(loader, opcode, 0, 1) : CUT_SHORT;
 
 	if (!fault)
-		latest(loader)->number = load_unaligned(s64, operand);
+		last_insn(loader)->number = load_unaligned(s64, operand);
 	return fault;
 }
 
@@ -219,10 +219,10 @@ static const char *load_sign(struct loader *loader, enum opcode opcode)
 {
 	u64 number;
 
-	if (!loader->straight || latest(loader)->opcode != OP_NUMBER)
+	if (!loader->block_length || last_insn(loader)->opcode != OP_NUMBER)
 		return emit(loader, opcode, 1, 1);
-	number = latest(loader)->number;
-	latest(loader)->number = opcode == OP_NEGATE ? -number : ~number;
+	number = last_insn(loader)->number;
+	last_insn(loader)->number = opcode == OP_NEGATE ? -number : ~number;
 	return NULL;
 }
 
@@ -249,14 +249,14 @@ static const char *load_comparison(struct loader *loader, enum opcode opcode)
 	const char *fault = emit(loader, opcode, 2, 1);
 	struct instruction *left, *right;
 
-	if (fault || loader->straight < 3)
+	if (fault || loader->block_length < 3)
 		return fault;
-	left = latest(loader) - 2;
+	left = last_insn(loader) - 2;
 	right = left + 1;
 	if (!may_be_text(left) || !may_be_text(right))
 		return NULL;
 
-	left->opens_pair = true;
+	left->starts_pair = true;
 	if (left->opcode == OP_STRING && right->opcode != OP_GLOB)
 		resolve_escapes(left);
 	if (right->opcode == OP_STRING && left->opcode != OP_GLOB)
@@ -268,7 +268,7 @@ static const char *load_jump(struct loader *loader, enum opcode opcode)
 {
 	const u8 *operand = take(loader, sizeof(u16));
 	const char *fault = operand ? emit(loader, opcode, 1, 0) : CUT_SHORT;
-	struct landing *landing;
+	struct label *label;
 	u16 target;
 
 	if (fault)
@@ -278,28 +278,28 @@ static const char *load_jump(struct loader *loader, enum opcode opcode)
 		return "a jump goes backward or out of the code";
 
 	/* A jump that is taken keeps its operand. */
-	landing = &loader->landings[target];
-	if (!landing->depth)
-		loader->landings_ahead++;
-	else if (landing->depth != loader->depth + 1)
+	label = &loader->labels[target];
+	if (!label->depth)
+		loader->pending_labels++;
+	else if (label->depth != loader->depth + 1)
 		return "a jump unbalances the stack";
-	landing->depth = loader->depth + 1;
-	latest(loader)->target = target;
+	label->depth = loader->depth + 1;
+	last_insn(loader)->target = target;
 	loader->bytecode->jump_count++;
 	return NULL;
 }
 
-static const char *land(struct loader *loader)
+static const char *resolve_label(struct loader *loader)
 {
-	struct landing *landing = &loader->landings[loader->code];
+	struct label *label = &loader->labels[loader->code];
 
-	if (!landing->depth)
+	if (!label->depth)
 		return NULL;
-	landing->instruction = loader->bytecode->instruction_count;
-	loader->landings_ahead--;
-	loader->straight = 0;
-	return landing->depth == loader->depth ? NULL :
-						 "a jump unbalances the stack";
+	label->instruction = loader->bytecode->instruction_count;
+	loader->pending_labels--;
+	loader->block_length = 0;
+	return label->depth == loader->depth ? NULL :
+					       "a jump unbalances the stack";
 }
 
 static const char *load_instruction(struct loader *loader)
@@ -327,7 +327,7 @@ static const char *load_instruction(struct loader *loader)
 	case OP_TO_NUMBER:
 	case OP_FLOAT_TO_NUMBER:
 		/* Binding asks for a number wherever there is no pair. */
-		loader->straight = 0;
+		loader->block_length = 0;
 		return loader->depth ? NULL : "an operator lacks an operand";
 	case OP_SHIFT_RIGHT ... OP_BIT_XOR:
 		return emit(loader, opcode, 2, 1);
@@ -351,14 +351,15 @@ static const char *load_program(struct loader *loader)
 	struct instruction *instruction;
 
 	while (loader->code < loader->code_size) {
-		const char *fault = land(loader) ?: load_instruction(loader);
+		const char *fault = resolve_label(loader) ?:
+					    load_instruction(loader);
 
 		if (fault)
 			return fault;
 	}
-	if (latest(loader)->opcode != OP_RETURN || loader->depth)
+	if (last_insn(loader)->opcode != OP_RETURN || loader->depth)
 		return "the code does not end by returning its only value";
-	if (loader->landings_ahead)
+	if (loader->pending_labels)
 		return "a jump lands inside an instruction";
 	if (loader->table != loader->size)
 		return "a name is not used";
@@ -366,13 +367,12 @@ static const char *load_program(struct loader *loader)
 	    (bytecode->instruction_count != 2 || !bytecode->reference_count))
 		return "a capture is not just a reference";
 
-	for (instruction = bytecode->instructions; instruction < latest(loader);
-	     instruction++) {
+	for (instruction = bytecode->instructions;
+	     instruction < last_insn(loader); instruction++) {
 		if (instruction->opcode == OP_AND ||
 		    instruction->opcode == OP_OR)
 			instruction->target =
-				loader->landings[instruction->target]
-					.instruction;
+				loader->labels[instruction->target].instruction;
 	}
 	return NULL;
 }
@@ -416,7 +416,7 @@ static int number_paths(struct bytecode *bytecode)
 }
 
 /* With room for the most that the sizes allow, and for one that is cut short. */
-static struct bytecode *allocate(u32 size, u32 code_size)
+static struct bytecode *alloc_bytecode(u32 size, u32 code_size)
 {
 	struct bytecode *bytecode = kvzalloc(sizeof(*bytecode), GFP_KERNEL);
 
@@ -457,16 +457,15 @@ int kt_bytecode_load(const u8 *data, u32 size, u32 code_size, bool is_capture,
 	if (*reason)
 		return -EINVAL;
 
-	loader.bytecode = allocate(size, code_size);
-	loader.landings =
-		kvcalloc(code_size, sizeof(struct landing), GFP_KERNEL);
-	if (loader.bytecode && loader.landings) {
+	loader.bytecode = alloc_bytecode(size, code_size);
+	loader.labels = kvcalloc(code_size, sizeof(struct label), GFP_KERNEL);
+	if (loader.bytecode && loader.labels) {
 		loader.text = loader.bytecode->texts;
 		loader.subscript = loader.bytecode->subscripts;
 		*reason = load_program(&loader);
 		err = *reason ? -EINVAL : number_paths(loader.bytecode);
 	}
-	kvfree(loader.landings);
+	kvfree(loader.labels);
 
 	if (!err && !is_capture)
 		err = kt_bytecode_fuse(loader.bytecode);

@@ -152,9 +152,10 @@ size_t kt_captures_write(const struct captures *captures, const void *payload,
 
 	for (i = 0; i < captures->count; i++) {
 		/* Each later capture keeps a byte for its nil. */
-		size_t kept = captures->count - 1 - i;
+		size_t reserved = captures->count - 1 - i;
 
-		ctf_writer_init(&writer, (u8 *)to + used, room - used - kept);
+		ctf_writer_init(&writer, (u8 *)to + used,
+				room - used - reserved);
 		if (put_capture(&writer, &captures->list[i], &hit) &&
 		    !writer.overflow)
 			used += ctf_writer_size(&writer);

@@ -15,7 +15,7 @@ enum answer {
 	ANSWER_NONE,
 };
 
-static __always_inline bool holds(enum opcode comparison, s64 a, s64 b)
+static __always_inline bool compare(enum opcode comparison, s64 a, s64 b)
 {
 	/* For each comparison: does it hold for less, for equal, for greater? */
 	static const bool truths[][3] = {
@@ -41,8 +41,8 @@ static __always_inline struct span text_of(const struct filter *filter,
 }
 
 /* As strcmp(), except that whatever reaches a wildcard is equal. */
-static __always_inline int order(const struct instruction *pair, struct span a,
-				 struct span b)
+static __always_inline int span_cmp(const struct instruction *pair,
+				    struct span a, struct span b)
 {
 	size_t common = min(a.size, b.size), i;
 
@@ -71,15 +71,15 @@ static __always_inline enum answer compare_texts(const struct filter *filter,
 	else if (pair[1].opcode == OP_GLOB)
 		difference = !kt_glob_matches_within(b.bytes, a.bytes, a.size);
 	else
-		difference = order(pair, a, b);
-	return holds(pair[2].opcode, difference, 0) ? ANSWER_YES : ANSWER_NO;
+		difference = span_cmp(pair, a, b);
+	return compare(pair[2].opcode, difference, 0) ? ANSWER_YES : ANSWER_NO;
 }
 
 /* Leaves the result in @a. False if there is none. */
-static bool combine(enum opcode opcode, s64 *a, s64 b)
+static bool binary_op(enum opcode opcode, s64 *a, s64 b)
 {
 	if (is_comparison(opcode))
-		*a = holds(opcode, *a, b);
+		*a = compare(opcode, *a, b);
 	else if (opcode == OP_BIT_AND)
 		*a &= b;
 	else if (opcode == OP_BIT_OR)
@@ -93,9 +93,9 @@ static bool combine(enum opcode opcode, s64 *a, s64 b)
 	return true;
 }
 
-static noinline bool run_machine(const struct filter *filter,
-				 const struct instruction *next,
-				 const struct hit *hit)
+static noinline bool interpret(const struct filter *filter,
+			       const struct instruction *next,
+			       const struct hit *hit)
 {
 	/* The first element is unused, so that an empty stack has a top. */
 	s64 stack[1 + BYTECODE_MAX_DEPTH], *top = stack;
@@ -103,7 +103,7 @@ static noinline bool run_machine(const struct filter *filter,
 	for (;;) {
 		const struct instruction *at = next++;
 
-		if (at->opens_pair && gives_text(filter, at)) {
+		if (at->starts_pair && is_text_value(filter, at)) {
 			*++top = compare_texts(filter, at, hit);
 			if (*top == ANSWER_NONE)
 				return false;
@@ -142,7 +142,7 @@ static noinline bool run_machine(const struct filter *filter,
 			break;
 		default:
 			top--;
-			if (!combine(at->opcode, top, top[1]))
+			if (!binary_op(at->opcode, top, top[1]))
 				return false;
 		}
 	}
@@ -168,9 +168,9 @@ static noinline bool run_tests(const struct filter *filter, const void *payload,
 				    test->start->reference->subscripts, &hit,
 				    &number))
 				return false;
-			test = after_number(test, number);
+			test = next_test(test, number);
 		} else {
-			return run_machine(filter, test->start, &hit);
+			return interpret(filter, test->start, &hit);
 		}
 	} while (test->kind < TEST_REJECT);
 	return test->kind == TEST_ACCEPT;
@@ -179,7 +179,7 @@ static noinline bool run_tests(const struct filter *filter, const void *payload,
 bool kt_filter_accepts(const struct filter *filter, const void *payload,
 		       size_t size, const void *site)
 {
-	const struct test *test = after_direct_numbers(filter, payload, size);
+	const struct test *test = run_direct_tests(filter, payload, size);
 
 	if (test->kind >= TEST_REJECT)
 		return test->kind == TEST_ACCEPT;

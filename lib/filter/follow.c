@@ -12,29 +12,29 @@ bool kt_plan_follow(const struct step *plan, const u64 *subscripts,
 {
 	const struct step *next = plan;
 	s64 slots[PLAN_SLOTS];
-	bool is_there = true;
+	bool ok = true;
 	u64 bits;
 
-	while (is_there && ctf_skip_bits(reader, next->skip)) {
+	while (ok && ctf_skip_bits(reader, next->skip)) {
 		const struct step *step = next++;
 		s64 *slot = &slots[step->slot];
 		bool jumps = false;
 
 		switch ((enum action)step->action) {
-		case STEP_ARRIVE:
+		case STEP_FOUND:
 			return true;
 		case STEP_FAIL:
 			return false;
 		case STEP_MOVE:
 			break;
 		case STEP_ALIGN:
-			is_there = ctf_skip_padding(reader, step->amount);
+			ok = ctf_skip_padding(reader, step->amount);
 			break;
-		case STEP_PASS_STRING:
-			is_there = kt_ctf_read_string(reader);
+		case STEP_SKIP_STRING:
+			ok = kt_ctf_read_string(reader);
 			break;
 		case STEP_LOAD:
-			is_there = kt_ctf_read_number(reader, step->type, slot);
+			ok = kt_ctf_read_number(reader, step->type, slot);
 			break;
 		case STEP_COUNT:
 			*count = step->amount;
@@ -43,13 +43,13 @@ bool kt_plan_follow(const struct step *plan, const u64 *subscripts,
 			*count = *slot;
 			break;
 		case STEP_SUBSCRIPT:
-			is_there = *subscripts < *count;
+			ok = *subscripts < *count;
 			*count = *subscripts++;
 			break;
 		case STEP_STRIDE:
-			is_there = !__builtin_mul_overflow(*count, step->amount,
-							   &bits) &&
-				   ctf_skip_bits(reader, bits);
+			ok = !__builtin_mul_overflow(*count, step->amount,
+						     &bits) &&
+			     ctf_skip_bits(reader, bits);
 			break;
 		case STEP_LOOP:
 			*slot = *count;
@@ -66,7 +66,7 @@ bool kt_plan_follow(const struct step *plan, const u64 *subscripts,
 		case STEP_JUMP:
 			jumps = true;
 			break;
-		case STEP_CHOOSE:
+		case STEP_JUMP_IF:
 			jumps = is_within(step->range, *slot);
 			break;
 		}

@@ -10,7 +10,7 @@
  * Where an instruction leads if the only value on the stack is zero, and if it
  * is not. Both are NULL if more than its truth matters.
  */
-struct sequel {
+struct branch {
 	const struct test *next[2];
 };
 
@@ -61,13 +61,13 @@ static const struct instruction *fuse_number(struct test *test)
 
 static const struct test *make_test(struct test *test,
 				    const struct instruction *start,
-				    const struct sequel *sequels)
+				    const struct branch *branches)
 {
 	const struct instruction *end = NULL;
 
 	test->start = start;
-	if (start->opens_pair && (is_text_literal(start[0].opcode) ||
-				  is_text_literal(start[1].opcode))) {
+	if (start->starts_pair && (is_text_literal(start[0].opcode) ||
+				   is_text_literal(start[1].opcode))) {
 		test->kind = TEST_TEXT;
 		end = start + 3;
 	} else if (start->opcode == OP_FIELD) {
@@ -75,7 +75,7 @@ static const struct test *make_test(struct test *test,
 	}
 
 	if (end)
-		memcpy(test->next, sequels[end - start].next,
+		memcpy(test->next, branches[end - start].next,
 		       sizeof(test->next));
 	if (!test->next[false])
 		test->kind = TEST_REST;
@@ -85,45 +85,44 @@ static const struct test *make_test(struct test *test,
 int kt_bytecode_fuse(struct bytecode *bytecode)
 {
 	u32 i = bytecode->instruction_count - 1;
-	struct sequel *sequels;
-	struct test *unused;
+	struct branch *branches;
+	struct test *spare;
 
 	/* Besides those after jumps: the first, and the two verdicts. */
-	unused =
-		kvcalloc(bytecode->jump_count + 3, sizeof(*unused), GFP_KERNEL);
-	if (!unused)
+	spare = kvcalloc(bytecode->jump_count + 3, sizeof(*spare), GFP_KERNEL);
+	if (!spare)
 		return -ENOMEM;
-	bytecode->tests = unused;
-	sequels = kvcalloc(i + 1, sizeof(*sequels), GFP_KERNEL);
-	if (!sequels)
+	bytecode->tests = spare;
+	branches = kvcalloc(i + 1, sizeof(*branches), GFP_KERNEL);
+	if (!branches)
 		return -ENOMEM;
 
-	unused->kind = TEST_REJECT;
-	sequels[i].next[false] = unused++;
-	unused->kind = TEST_ACCEPT;
-	sequels[i].next[true] = unused++;
+	spare->kind = TEST_REJECT;
+	branches[i].next[false] = spare++;
+	spare->kind = TEST_ACCEPT;
+	branches[i].next[true] = spare++;
 
 	while (i--) {
 		const struct instruction *instruction =
 			&bytecode->instructions[i];
-		const struct test **next = sequels[i].next;
+		const struct test **next = branches[i].next;
 		bool jumps_on = instruction->opcode == OP_OR;
 
 		if (instruction->opcode == OP_NOT) {
-			next[false] = sequels[i + 1].next[true];
-			next[true] = sequels[i + 1].next[false];
+			next[false] = branches[i + 1].next[true];
+			next[true] = branches[i + 1].next[false];
 		} else if (instruction->opcode == OP_AND ||
 			   instruction->opcode == OP_OR) {
 			next[jumps_on] =
-				sequels[instruction->target].next[jumps_on];
+				branches[instruction->target].next[jumps_on];
 			if (next[jumps_on])
-				next[!jumps_on] = make_test(unused++,
+				next[!jumps_on] = make_test(spare++,
 							    instruction + 1,
-							    &sequels[i + 1]);
+							    &branches[i + 1]);
 		}
 	}
 	bytecode->first_test =
-		make_test(unused, bytecode->instructions, sequels);
-	kvfree(sequels);
+		make_test(spare, bytecode->instructions, branches);
+	kvfree(branches);
 	return 0;
 }

@@ -15,7 +15,7 @@ static void make_direct(struct operand *operand)
 	u64 skip = operand->plan->skip;
 	u32 size;
 
-	if (operand->plan->action != STEP_ARRIVE || skip % BITS_PER_BYTE ||
+	if (operand->plan->action != STEP_FOUND || skip % BITS_PER_BYTE ||
 	    skip > U32_MAX)
 		return;
 	if (is_text(type)) {
@@ -87,7 +87,7 @@ int kt_operand_bind(struct operand *operand, const struct reference *reference,
 	if (operand->shape == SHAPE_UNBOUND)
 		err = bind_name(operand, reference->name, scope, reason);
 	if (err || !operand->plan ||
-	    kt_plan_allows(operand->plan, reference->subscripts))
+	    kt_plan_in_bounds(operand->plan, reference->subscripts))
 		return err;
 	*reason = "the subscript is past the end";
 	return -EINVAL;

@@ -20,9 +20,9 @@ struct slot {
 };
 
 struct planner {
-	/* NULL while counting, when @spare takes every write. */
+	/* NULL while counting, when @dummy takes every write. */
 	struct step *steps;
-	struct step spare;
+	struct step dummy;
 	u32 count;
 	/* Bits to skip at the next step. */
 	u64 pending;
@@ -30,7 +30,7 @@ struct planner {
 	u64 align;
 	u32 level;
 	struct slot slots[PLAN_SLOTS];
-	bool lacks_slots;
+	bool out_of_slots;
 };
 
 const struct ctf_type *kt_list_element(const struct ctf_type *list)
@@ -74,7 +74,7 @@ static u64 fixed_size(const struct ctf_type *type)
 }
 
 /* Notes that the position has moved by some multiple of @bits. */
-static void loosen(struct planner *planner, u64 bits)
+static void reduce_align(struct planner *planner, u64 bits)
 {
 	if (bits)
 		planner->align = min(planner->align, bits & -bits);
@@ -82,17 +82,18 @@ static void loosen(struct planner *planner, u64 bits)
 
 static struct step *step_at(struct planner *planner, u32 index)
 {
-	return planner->steps ? &planner->steps[index] : &planner->spare;
+	return planner->steps ? &planner->steps[index] : &planner->dummy;
 }
 
-static struct step *add(struct planner *planner, enum action action, u8 slot)
+static struct step *add_step(struct planner *planner, enum action action,
+			     u8 slot)
 {
 	struct step *step = step_at(planner, planner->count++);
 
 	step->action = action;
 	step->slot = slot;
 	step->skip = planner->pending;
-	loosen(planner, planner->pending);
+	reduce_align(planner, planner->pending);
 	planner->pending = 0;
 	return step;
 }
@@ -104,16 +105,16 @@ static void align_for(struct planner *planner, const struct ctf_type *type)
 	if (align <= planner->align) {
 		planner->pending = ALIGN(planner->pending, align);
 	} else {
-		add(planner, STEP_ALIGN, 0)->amount = align;
+		add_step(planner, STEP_ALIGN, 0)->amount = align;
 		planner->align = align;
 	}
 }
 
 /* Makes the step at @jump lead to what is added next. */
-static void land(struct planner *planner, u32 jump)
+static void patch_jump(struct planner *planner, u32 jump)
 {
 	if (planner->pending)
-		add(planner, STEP_MOVE, 0);
+		add_step(planner, STEP_MOVE, 0);
 	step_at(planner, jump)->target = planner->count;
 	planner->align = 1;
 }
@@ -129,7 +130,7 @@ static u8 take_slot(struct planner *planner)
 			return slot;
 		}
 	}
-	planner->lacks_slots = true;
+	planner->out_of_slots = true;
 	return 0;
 }
 
@@ -161,7 +162,7 @@ static const struct ctf_field *last_user(const struct ctf_field *member,
 	return NULL;
 }
 
-static void pass(struct planner *planner, const struct ctf_type *type);
+static void skip_type(struct planner *planner, const struct ctf_type *type);
 
 /* Returns the slot that the number is left in. */
 static u8 load(struct planner *planner, const struct ctf_type *type)
@@ -169,13 +170,14 @@ static u8 load(struct planner *planner, const struct ctf_type *type)
 	u8 slot = take_slot(planner);
 
 	align_for(planner, type);
-	add(planner, STEP_LOAD, slot)->type = type;
-	loosen(planner, type->kind == CTF_VARINT ? BITS_PER_BYTE : type->bits);
+	add_step(planner, STEP_LOAD, slot)->type = type;
+	reduce_align(planner,
+		     type->kind == CTF_VARINT ? BITS_PER_BYTE : type->bits);
 	return slot;
 }
 
 /* Passes the first @count members, and keeps what the first @users need. */
-static void pass_members(struct planner *planner, const struct ctf_type *parent,
+static void skip_members(struct planner *planner, const struct ctf_type *parent,
 			 u32 count, u32 users)
 {
 	const struct ctf_field *last;
@@ -199,7 +201,7 @@ static void pass_members(struct planner *planner, const struct ctf_type *parent,
 			slot->last_user = user;
 			continue;
 		}
-		pass(planner, &member->type);
+		skip_type(planner, &member->type);
 		for (slot = planner->slots; slot < planner->slots + PLAN_SLOTS;
 		     slot++) {
 			if (slot->last_user == member)
@@ -212,13 +214,14 @@ static void count_elements(struct planner *planner, const struct ctf_type *list)
 {
 	align_for(planner, list);
 	if (ctf_has_selector(list))
-		add(planner, STEP_COUNT_LOADED, selector_slot(planner, list));
+		add_step(planner, STEP_COUNT_LOADED,
+			 selector_slot(planner, list));
 	else
-		add(planner, STEP_COUNT, 0)->amount = list->count;
+		add_step(planner, STEP_COUNT, 0)->amount = list->count;
 }
 
 /* As many as the count says. */
-static void pass_elements(struct planner *planner, const struct ctf_type *list)
+static void skip_elements(struct planner *planner, const struct ctf_type *list)
 {
 	u64 size = stride(list);
 	u32 loop = planner->count;
@@ -226,20 +229,20 @@ static void pass_elements(struct planner *planner, const struct ctf_type *list)
 	u8 left, mark;
 
 	if (size != VARIABLE) {
-		add(planner, STEP_STRIDE, 0)->amount = size;
-		loosen(planner, size);
+		add_step(planner, STEP_STRIDE, 0)->amount = size;
+		reduce_align(planner, size);
 		return;
 	}
 
 	left = take_slot(planner);
 	mark = take_slot(planner);
-	add(planner, STEP_LOOP, left)->mark = mark;
+	add_step(planner, STEP_LOOP, left)->mark = mark;
 	planner->align = 1;
-	pass(planner, list->element);
-	repeat = add(planner, STEP_REPEAT, left);
+	skip_type(planner, list->element);
+	repeat = add_step(planner, STEP_REPEAT, left);
 	repeat->mark = mark;
 	repeat->target = loop + 1;
-	land(planner, loop);
+	patch_jump(planner, loop);
 	planner->slots[left].is_taken = false;
 	planner->slots[mark].is_taken = false;
 }
@@ -248,8 +251,8 @@ static void pass_elements(struct planner *planner, const struct ctf_type *list)
  * Adds steps that go on if @option is present, and else come to a step of
  * @otherwise, whose index is returned. @option is NULL for an optional.
  */
-static u32 choose(struct planner *planner, const struct ctf_type *parent,
-		  const struct ctf_field *option, enum action otherwise)
+static u32 add_branch(struct planner *planner, const struct ctf_type *parent,
+		      const struct ctf_field *option, enum action otherwise)
 {
 	static const struct ctf_mapping present = { .first = 1, .last = 1 };
 	u8 slot = selector_slot(planner, parent);
@@ -257,31 +260,31 @@ static u32 choose(struct planner *planner, const struct ctf_type *parent,
 	u32 first = planner->count, i;
 
 	if (!option)
-		add(planner, STEP_CHOOSE, slot)->range = &present;
-	for (i = 0; option && !planner->lacks_slots && i < tag->type.count;
+		add_step(planner, STEP_JUMP_IF, slot)->range = &present;
+	for (i = 0; option && !planner->out_of_slots && i < tag->type.count;
 	     i++) {
 		const struct ctf_mapping *mapping = &tag->type.mappings[i];
 
 		if (!strcmp(mapping->label, option->name))
-			add(planner, STEP_CHOOSE, slot)->range = mapping;
+			add_step(planner, STEP_JUMP_IF, slot)->range = mapping;
 	}
-	add(planner, otherwise, 0);
+	add_step(planner, otherwise, 0);
 	for (i = first; i < planner->count - 1; i++)
 		step_at(planner, i)->target = planner->count;
 	return planner->count - 1;
 }
 
-static void pass_if_present(struct planner *planner,
+static void skip_if_present(struct planner *planner,
 			    const struct ctf_type *parent,
 			    const struct ctf_field *option)
 {
-	u32 absent = choose(planner, parent, option, STEP_JUMP);
+	u32 absent = add_branch(planner, parent, option, STEP_JUMP);
 
-	pass(planner, option ? &option->type : parent->element);
-	land(planner, absent);
+	skip_type(planner, option ? &option->type : parent->element);
+	patch_jump(planner, absent);
 }
 
-static void pass(struct planner *planner, const struct ctf_type *type)
+static void skip_type(struct planner *planner, const struct ctf_type *type)
 {
 	u64 size = fixed_size(type);
 	u32 i;
@@ -291,20 +294,20 @@ static void pass(struct planner *planner, const struct ctf_type *type)
 		planner->pending += size;
 	} else if (is_list(type)) {
 		count_elements(planner, type);
-		pass_elements(planner, type);
+		skip_elements(planner, type);
 	} else if (type->kind == CTF_STRING) {
-		add(planner, STEP_PASS_STRING, 0);
-		loosen(planner, BITS_PER_BYTE);
+		add_step(planner, STEP_SKIP_STRING, 0);
+		reduce_align(planner, BITS_PER_BYTE);
 	} else if (type->kind == CTF_VARINT) {
 		planner->slots[load(planner, type)].is_taken = false;
 	} else if (type->kind == CTF_STRUCT) {
-		pass_members(planner, type, type->count, type->count);
+		skip_members(planner, type, type->count, type->count);
 		planner->level--;
 	} else if (type->kind == CTF_OPTIONAL) {
-		pass_if_present(planner, type, NULL);
+		skip_if_present(planner, type, NULL);
 	} else {
 		for (i = 0; i < type->count; i++)
-			pass_if_present(planner, type, &type->fields[i]);
+			skip_if_present(planner, type, &type->fields[i]);
 	}
 }
 
@@ -323,9 +326,9 @@ static const struct ctf_type *enter_member(struct planner *planner,
 		if (strncmp(field->name, name, length) || field->name[length])
 			continue;
 		if (parent->kind == CTF_STRUCT)
-			pass_members(planner, parent, i, i + 1);
+			skip_members(planner, parent, i, i + 1);
 		else
-			choose(planner, parent, field, STEP_FAIL);
+			add_branch(planner, parent, field, STEP_FAIL);
 		return &field->type;
 	}
 	return NULL;
@@ -335,14 +338,14 @@ static const struct ctf_type *enter_element(struct planner *planner,
 					    const struct ctf_type *list)
 {
 	count_elements(planner, list);
-	add(planner, STEP_SUBSCRIPT, 0)->amount =
+	add_step(planner, STEP_SUBSCRIPT, 0)->amount =
 		ctf_has_selector(list) ? U64_MAX : list->count;
-	pass_elements(planner, list);
+	skip_elements(planner, list);
 	return kt_list_element(list);
 }
 
-static int enter(struct planner *planner, const char *name,
-		 const struct ctf_type **reached, const char **reason)
+static int enter_path(struct planner *planner, const char *name,
+		      const struct ctf_type **reached, const char **reason)
 {
 	const struct ctf_type *type = *reached;
 	size_t length = strcspn(name, ".[");
@@ -351,7 +354,7 @@ static int enter(struct planner *planner, const char *name,
 	type = enter_member(planner, type, name, length);
 	for (name += length; type; name += length) {
 		for (; type->kind == CTF_OPTIONAL; type = type->element)
-			choose(planner, type, NULL, STEP_FAIL);
+			add_branch(planner, type, NULL, STEP_FAIL);
 		if (!*name)
 			break;
 
@@ -374,9 +377,9 @@ static int enter(struct planner *planner, const char *name,
 	align_for(planner, type);
 	if (is_list(type) && ctf_has_selector(type))
 		count_elements(planner, type);
-	add(planner, STEP_ARRIVE, 0);
+	add_step(planner, STEP_FOUND, 0);
 	*reached = type;
-	if (!planner->lacks_slots)
+	if (!planner->out_of_slots)
 		return 0;
 	*reason = "its place depends on over " __stringify(
 		PLAN_SLOTS) " lengths and tags at once";
@@ -393,20 +396,21 @@ int kt_plan_make(const struct ctf_type *payload, const char *name,
 	if (!planner)
 		return -ENOMEM;
 	*type = payload;
-	err = enter(planner, name, type, reason);
+	err = enter_path(planner, name, type, reason);
 	if (!err) {
 		*plan = kvcalloc(planner->count, sizeof(**plan), GFP_KERNEL);
 		memset(planner, 0, sizeof(*planner));
 		planner->steps = *plan;
-		err = *plan ? enter(planner, name, &payload, reason) : -ENOMEM;
+		err = *plan ? enter_path(planner, name, &payload, reason) :
+			      -ENOMEM;
 	}
 	kvfree(planner);
 	return err;
 }
 
-bool kt_plan_allows(const struct step *plan, const u64 *subscripts)
+bool kt_plan_in_bounds(const struct step *plan, const u64 *subscripts)
 {
-	for (; plan->action != STEP_ARRIVE; plan++) {
+	for (; plan->action != STEP_FOUND; plan++) {
 		if (plan->action == STEP_SUBSCRIPT &&
 		    *subscripts++ >= plan->amount)
 			return false;

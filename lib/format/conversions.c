@@ -50,7 +50,7 @@ static bool next_conversion(struct format_reader *reader,
 	return next;
 }
 
-static enum format_use use_by(const struct conversion *conversion)
+static enum format_use use_of_conversion(const struct conversion *conversion)
 {
 	if (conversion->letter == 's')
 		return FORMAT_TEXT;
@@ -81,11 +81,12 @@ static bool accept_byte_printer(struct format_reader *reader)
 }
 
 /* What the argument from @at to @end does with @field. */
-static enum format_use use_in(const char *at, const char *end,
-			      const struct conversion *conversion,
-			      const char *field)
+static enum format_use use_in_argument(const char *at, const char *end,
+				       const struct conversion *conversion,
+				       const char *field)
 {
-	enum format_use use = FORMAT_UNTOLD, whole = use_by(conversion);
+	enum format_use use = FORMAT_UNTOLD,
+			whole = use_of_conversion(conversion);
 	struct format_reader reader = { .at = at };
 
 	while (reader.at < end && use != FORMAT_BYTES) {
@@ -139,7 +140,7 @@ enum format_use kt_format_use_of(const char *format, const char *field)
 		do {
 			start = next_argument(&end);
 		} while (conversion.nr_stars--);
-		one = use_in(start, end, &conversion, field);
+		one = use_in_argument(start, end, &conversion, field);
 		use = one > use ? one : use;
 	}
 	return use;

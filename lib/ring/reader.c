@@ -100,9 +100,9 @@ static void fill_header(const struct ring *ring,
 }
 
 /* Gives false if the packet's events have been overwritten or consumed. */
-static bool hand_out(struct ring *ring, u64 start,
-		     const struct ring_extent *extent,
-		     struct ring_packet *packet)
+static bool export_packet(struct ring *ring, u64 start,
+			  const struct ring_extent *extent,
+			  struct ring_packet *packet)
 {
 	struct ctf_packet_header *header = ring_data(ring, start);
 	size_t size = extent->limit & ring->slot_mask;
@@ -129,13 +129,13 @@ bool kt_ring_get(struct ring *ring, u64 start, struct ring_packet *packet)
 		return false;
 
 	extent = read_extent(ring, start);
-	return hand_out(ring, start, &extent, packet);
+	return export_packet(ring, start, &extent, packet);
 }
 
 bool kt_ring_get_tail(struct ring *ring, const struct ring_tail *tail,
 		      struct ring_packet *packet)
 {
-	return hand_out(ring, tail->start, &tail->extent, packet);
+	return export_packet(ring, tail->start, &tail->extent, packet);
 }
 
 bool kt_ring_get_oldest(struct ring *ring, struct ring_packet *packet)
@@ -169,7 +169,7 @@ static u64 latest_time(struct ring *ring)
 		   (u64)atomic64_read(&ring->reader_time));
 }
 
-static u64 take_time(struct ring *ring, u64 earliest)
+static u64 take_timestamp(struct ring *ring, u64 earliest)
 {
 	u64 now = port_clock();
 
@@ -180,7 +180,7 @@ static u64 take_time(struct ring *ring, u64 earliest)
 
 u64 kt_ring_now(struct ring *ring)
 {
-	u64 now = take_time(ring, latest_time(ring));
+	u64 now = take_timestamp(ring, latest_time(ring));
 
 	smp_mb(); /* E */
 	return now;
@@ -196,7 +196,7 @@ static bool try_close(struct ring *ring, u64 head)
 	struct ring_extent *extent = reader_extent(ring, start);
 
 	extent->begin_time = latest_time(ring);
-	extent->end_time = take_time(ring, extent->begin_time);
+	extent->end_time = take_timestamp(ring, extent->begin_time);
 	extent->discarded = local64_read(&ring->discarded);
 	extent->limit = max(head, start + RING_HEADER_SIZE);
 

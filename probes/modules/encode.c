@@ -23,11 +23,11 @@ struct scope {
 	u32 index;
 };
 
-/* @mistake is the first; nothing is written after it. */
+/* @error is the first; nothing is written after it. */
 struct encoder {
 	struct ctf_writer writer;
 	struct scope scope;
-	const char *mistake;
+	const char *error;
 };
 
 struct ktrail_element {
@@ -40,19 +40,19 @@ static const char wrong_kind[] = "the value is of the wrong kind";
 static const char too_large[] = "the payload exceeds 16 KiB";
 
 /* Each put_*() returns false after a mistake. */
-static bool fail(struct encoder *encoder, const char *mistake)
+static bool fail(struct encoder *encoder, const char *error)
 {
-	if (!encoder->mistake)
-		encoder->mistake = mistake;
+	if (!encoder->error)
+		encoder->error = error;
 	return false;
 }
 
-static bool has_fitted(struct encoder *encoder)
+static bool fail_on_overflow(struct encoder *encoder)
 {
 	return !encoder->writer.overflow || fail(encoder, too_large);
 }
 
-static bool is_on_byte(const struct encoder *encoder)
+static bool is_byte_aligned(const struct encoder *encoder)
 {
 	return !(encoder->writer.offset % BITS_PER_BYTE);
 }
@@ -60,7 +60,7 @@ static bool is_on_byte(const struct encoder *encoder)
 /* Nothing is aligned on more than a byte. */
 static void align(struct encoder *encoder, const struct ctf_type *type)
 {
-	if (!is_on_byte(encoder))
+	if (!is_byte_aligned(encoder))
 		kt_ctf_write_padding(&encoder->writer, kt_ctf_align(type));
 }
 
@@ -101,7 +101,7 @@ static __always_inline bool put_number(struct encoder *encoder,
 		return true;
 	}
 	kt_ctf_write_number(writer, type, number);
-	return has_fitted(encoder);
+	return fail_on_overflow(encoder);
 }
 
 /* The earlier member that @type names. Gives its value as a reader finds it. */
@@ -218,7 +218,7 @@ static bool put_bytes(struct encoder *encoder, const struct ktrail_value *array)
 {
 	kt_ctf_write_bytes(&encoder->writer, array->data,
 			   (size_t)array->count * array->item_size);
-	return has_fitted(encoder);
+	return fail_on_overflow(encoder);
 }
 
 static bool put_array(struct encoder *encoder, const struct ctf_type *element,
@@ -230,7 +230,8 @@ static bool put_array(struct encoder *encoder, const struct ctf_type *element,
 	if (!is_number(element) || array->item_size > sizeof(u64) ||
 	    (element->kind == CTF_FLOAT && !has_same_size))
 		return fail(encoder, wrong_kind);
-	if (is_plain_number(element) && has_same_size && is_on_byte(encoder) &&
+	if (is_plain_number(element) && has_same_size &&
+	    is_byte_aligned(encoder) &&
 	    ctf_is_big_endian(element) == PORT_BIG_ENDIAN)
 		return put_bytes(encoder, array);
 
@@ -257,7 +258,7 @@ static bool put_bitmap(struct encoder *encoder, const struct ctf_type *element,
 					  min_t(u32, value->count - i,
 						BITS_PER_LONG),
 					  false);
-		return has_fitted(encoder);
+		return fail_on_overflow(encoder);
 	}
 
 	for (i = 0; i < value->count; i++)
@@ -279,13 +280,14 @@ void ktrail_put(struct ktrail_element *element, struct ktrail_value value)
 }
 EXPORT_SYMBOL_GPL(ktrail_put);
 
-static bool put_each(struct encoder *encoder, const struct ctf_type *type,
-		     const struct ktrail_value *value)
+static bool put_by_callback(struct encoder *encoder,
+			    const struct ctf_type *type,
+			    const struct ktrail_value *value)
 {
 	const struct __ktrail_each *each = value->data;
 	u32 i;
 
-	for (i = 0; i < value->count && !encoder->mistake; i++) {
+	for (i = 0; i < value->count && !encoder->error; i++) {
 		struct ktrail_element element = { encoder, type };
 
 		if (each->give)
@@ -293,7 +295,7 @@ static bool put_each(struct encoder *encoder, const struct ctf_type *type,
 		if (!element.is_given)
 			fail(encoder, "ktrail_put() was not called");
 	}
-	return !encoder->mistake;
+	return !encoder->error;
 }
 
 static bool put_group(struct encoder *encoder, const struct ctf_type *element,
@@ -342,7 +344,7 @@ static bool put_elements(struct encoder *encoder, const struct ctf_type *type,
 	case __KTRAIL_GROUP:
 		return put_group(encoder, type->element, value);
 	case __KTRAIL_EACH:
-		return put_each(encoder, type->element, value);
+		return put_by_callback(encoder, type->element, value);
 	default:
 		return fail(encoder, wrong_kind);
 	}
@@ -439,7 +441,7 @@ size_t ktrail_encode(void *to, const struct ctf_type *payload,
 
 	ctf_writer_init(&encoder.writer, to, KTRAIL_PAYLOAD_MAX);
 	put_struct(&encoder, payload, values);
-	fault->reason = encoder.mistake;
+	fault->reason = encoder.error;
 	fault->field = scope->fields ? scope->fields[scope->index].name :
 				       "(payload)";
 	return ctf_writer_size(&encoder.writer);

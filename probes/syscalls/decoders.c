@@ -49,7 +49,7 @@ struct list_header {
 	}
 
 /* What the call has returned, or 0 before it has run. */
-static long result(const struct cursor *cursor)
+static long syscall_result(const struct cursor *cursor)
 {
 	return cursor->is_exit ? cursor->values[SYSCALL_RET] : 0;
 }
@@ -58,7 +58,7 @@ static long result(const struct cursor *cursor)
 static unsigned long if_succeeded(const struct cursor *cursor,
 				  unsigned long address)
 {
-	return result(cursor) < 0 ? 0 : address;
+	return syscall_result(cursor) < 0 ? 0 : address;
 }
 
 static const struct ctf_field text_fields[] = { { NULL, CTF_TEXT } };
@@ -262,7 +262,7 @@ static void write_peer(struct cursor *cursor, const unsigned long *arg)
 	int size = 0, error;
 
 	if (IS_ENABLED(CONFIG_NET) && if_succeeded(cursor, *arg))
-		socket = sockfd_lookup(result(cursor), &error);
+		socket = sockfd_lookup(syscall_result(cursor), &error);
 	if (socket) {
 		size = socket->sk ? read_peer(socket->sk, &addr) : 0;
 		sockfd_put(socket);
@@ -310,7 +310,7 @@ static void write_pollfds(struct cursor *cursor, const unsigned long *arg)
 {
 	struct list_header *list = cursor_claim(cursor, sizeof(*list));
 	u32 nfds = arg[1], scan = min_t(u32, nfds, POLL_SCAN_MAX);
-	u32 wanted = cursor->is_exit ? max(result(cursor), 0L) : nfds;
+	u32 wanted = cursor->is_exit ? max(syscall_result(cursor), 0L) : nfds;
 	u32 limit = min_t(u32, wanted,
 			  (cursor->share - sizeof(*list)) /
 				  sizeof(struct pollfd_record));
@@ -360,7 +360,7 @@ static void write_fd_sets(struct cursor *cursor, const unsigned long *arg)
 {
 	size_t room =
 		min_t(size_t, (cursor->share - 1) / 3 - sizeof(u16), SZ_4K);
-	size_t size = result(cursor) < 0 ? 0 : fd_set_size(arg[0]);
+	size_t size = syscall_result(cursor) < 0 ? 0 : fd_set_size(arg[0]);
 	u8 *overflow = cursor_claim(cursor, sizeof(*overflow));
 	int set;
 
@@ -455,7 +455,7 @@ static void write_epoll_event(struct cursor *cursor, const unsigned long *arg)
 static void write_epoll_events(struct cursor *cursor, const unsigned long *arg)
 {
 	struct list_header *list = cursor_claim(cursor, sizeof(*list));
-	u32 wanted = max(result(cursor), 0L);
+	u32 wanted = max(syscall_result(cursor), 0L);
 	/* A debugger or a seccomp supervisor can make up any result. */
 	u32 limit = min3(wanted, (u32)max((int)arg[1], 0),
 			 (u32)((cursor->share - sizeof(*list)) /

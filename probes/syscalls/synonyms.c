@@ -14,7 +14,7 @@ struct synonym {
 };
 
 /* clang-format off */
-static const struct synonym everywhere[] = {
+static const struct synonym common_synonyms[] = {
 	{ "exit", "_exit" },
 	{ "fadvise64", "posix_fadvise" },
 	{ "newfstat", "fstat" },
@@ -42,7 +42,7 @@ static const struct synonym everywhere[] = {
 #define WIDE_TIME(call) { call, call "64" }
 #define TIME64(call) { call, call "_time64" }
 
-static const struct synonym in_32_bits[] = {
+static const struct synonym compat_synonyms[] = {
 	{ "fadvise64_64", "arm_fadvise64_64" },
 	{ "fstat", "oldfstat" },
 	{ "fstat64", "fstat" },
@@ -89,7 +89,7 @@ static const char *look_up(const struct synonym *row, const char *call)
 }
 
 /* Takes off what marks a function as the one for 32-bit programs. */
-static const char *strip(char *name)
+static const char *strip_compat_affixes(char *name)
 {
 	static const char *const suffixes[] = { "_time32", "32", "16" };
 	size_t i, length = strlen(name);
@@ -106,7 +106,7 @@ static const char *strip(char *name)
 	return name + str_has_prefix(name, "old_");
 }
 
-static size_t add(char *to, size_t length, const char *word)
+static size_t append(char *to, size_t length, const char *word)
 {
 	if (!word)
 		return length;
@@ -123,9 +123,9 @@ size_t syscall_synonyms(char to[SYNONYMS_SIZE], const char *name,
 
 	if (is_32_bit) {
 		strscpy(copy, name, sizeof(copy));
-		stem = strip(copy);
-		length = add(to, length, strcmp(stem, name) ? stem : NULL);
-		length = add(to, length, look_up(in_32_bits, name));
+		stem = strip_compat_affixes(copy);
+		length = append(to, length, strcmp(stem, name) ? stem : NULL);
+		length = append(to, length, look_up(compat_synonyms, name));
 	}
-	return add(to, length, look_up(everywhere, stem));
+	return append(to, length, look_up(common_synonyms, stem));
 }

@@ -41,8 +41,8 @@ void ktrail_tp_free_tables(struct tp_tables *tables)
 	kfree(tables->tables);
 }
 
-static const struct format_table *only_table(const struct tp_tables *tables,
-					     const char *field)
+static const struct format_table *
+find_sole_table(const struct tp_tables *tables, const char *field)
 {
 	const struct format_table *found = NULL;
 	size_t i;
@@ -81,7 +81,7 @@ static bool find_enumerator(const void *data, const char *name, size_t length,
 	return false;
 }
 
-static bool are_same(const struct labels *a, const struct labels *b)
+static bool labels_equal(const struct labels *a, const struct labels *b)
 {
 	size_t i;
 
@@ -95,12 +95,12 @@ static bool are_same(const struct labels *a, const struct labels *b)
 }
 
 /* Takes @labels over. */
-static const struct labels *share(struct labels *labels)
+static const struct labels *intern_labels(struct labels *labels)
 {
 	const struct labels *known;
 
 	list_for_each_entry(known, &all_labels, node) {
-		if (are_same(known, labels)) {
+		if (labels_equal(known, labels)) {
 			kfree(labels);
 			return known;
 		}
@@ -112,7 +112,7 @@ static const struct labels *share(struct labels *labels)
 int ktrail_tp_label(const struct tp_tables *tables, const char *field,
 		    struct ctf_type *type)
 {
-	const struct format_table *table = only_table(tables, field);
+	const struct format_table *table = find_sole_table(tables, field);
 	const struct format_reader reader = {
 		.find_enumerator = find_enumerator,
 		.data = tables->definition,
@@ -137,7 +137,7 @@ int ktrail_tp_label(const struct tp_tables *tables, const char *field,
 		return 0;
 	}
 
-	shared = share(labels);
+	shared = intern_labels(labels);
 	type->kind = CTF_ENUM;
 	type->mappings = shared->mappings;
 	type->count = shared->count;

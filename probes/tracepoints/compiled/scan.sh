@@ -55,12 +55,12 @@ keep_failure() {
 	echo "does not compile: see ${1##*/}"
 }
 
-# Usage: sift COMMAND...
+# Usage: drop_failing COMMAND...
 # Drops classes until the command succeeds, and fails if it does even with none.
 # A bisection finds the first class at fault: the first $good classes compile,
 # and the first $bad do not. It begins right after $good, because related
 # classes sort next to each other and tend to fail together.
-sift() {
+drop_failing() {
 	good=-1
 	until compiles "$total" "$@"; do
 		bad=$total
@@ -83,7 +83,7 @@ sift() {
 }
 
 # Prints "CLASS REASON" for each function that would keep the module from linking.
-blame_linker() {
+find_unexported() {
 	"${NM:-nm}" -u "$work/unit.o" >"$work/undefined"
 	"${OBJDUMP:-objdump}" -r "$work/unit.o" >"$work/relocations"
 	awk -f "$here/unexported.awk" "$symvers" "$work/undefined" \
@@ -108,12 +108,14 @@ grep -o 'TP_SCAN_MARK([A-Za-z0-9_]\{1,\})' "$work/marked.i" |
 total=$(wc -l <"$work/classes")
 
 # Nearly every fault shows without generating code, which takes most of the time.
-sift "$@" -fsyntax-only || drop_unit "$(keep_failure "$stem.log")" "$@"
+drop_failing "$@" -fsyntax-only ||
+	drop_unit "$(keep_failure "$stem.log")" "$@"
 
 while :; do
-	sift "$@" -g0 -fno-lto -ffunction-sections -c -o "$work/unit.o" ||
+	drop_failing "$@" -g0 -fno-lto -ffunction-sections \
+		-c -o "$work/unit.o" ||
 		drop_unit "$(keep_failure "$stem.log")" "$@"
-	blame_linker >"$work/blamed"
+	find_unexported >"$work/blamed"
 	test -s "$work/blamed" || break
 	# A fault outside the classes may be the wake of one inside.
 	grep -v '^\*' "$work/blamed" >>"$work/dropped" ||
