@@ -6,7 +6,7 @@
 static __always_inline bool matches(const char *pattern, const char *text,
 				    size_t size, bool ignores_case)
 {
-	/* Only the latest star is ever given more: it can take what any could. */
+	/* Backtrack only to the last star: it matches all that others could. */
 	const char *after_star = NULL;
 	size_t at = 0, star_end = 0;
 

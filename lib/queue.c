@@ -32,7 +32,7 @@ bool kt_queue_push(struct queue *queue, const void *message, size_t size)
 	size_t first;
 
 	do {
-		/* In this order, the head is never behind. */
+		/* Read the tail first, so that the head is never behind it. */
 		tail = atomic64_read_acquire(&queue->tail); /* B */
 		start = atomic64_read(&queue->head);
 		end = start + footprint(size);

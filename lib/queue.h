@@ -32,7 +32,7 @@ bool kt_queue_push(struct queue *queue, const void *message, size_t size);
 /* The size of the oldest message; 0 if there is none, or it is not yet whole. */
 size_t kt_queue_peek(struct queue *queue);
 
-/* Moves that message to @to. */
+/* Moves the message that kt_queue_peek() has found to @to. */
 void kt_queue_pop(struct queue *queue, void *to);
 
 #endif

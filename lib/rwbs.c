@@ -6,7 +6,7 @@
  */
 #include "lib/rwbs.h"
 
-/* The first that fits counts. Managing a zone moves no data, and has no flag. */
+/* The first match wins. Zone management moves no data, so it has no flag. */
 static const struct {
 	char letters[4];
 	u32 flags;
@@ -18,7 +18,7 @@ static const struct {
 	{ "ZF", 0 },
 };
 
-/* Passes the operation at *@at. */
+/* Consumes the operation at *@at, and returns its flags. */
 static u32 take_operation(const char **at, const char *end)
 {
 	size_t i, length;

@@ -9,7 +9,7 @@
 /* Only so much of a name is compared. */
 #define SPELLING_NAME_MAX 96
 
-/* The kernel's tolower() knows Latin-1, and would change bytes of UTF-8. */
+/* The kernel's tolower() maps Latin-1 too, which would corrupt UTF-8. */
 static inline char ascii_lower(char c)
 {
 	return c >= 'A' && c <= 'Z' ? c - 'A' + 'a' : c;
@@ -26,15 +26,15 @@ static inline unsigned int spelling_least(unsigned int a, unsigned int b)
 }
 
 /*
- * The fewest characters to add, drop or replace in @typed for it to match
- * @name, which has @length bytes. Case is free, and so is what a star takes.
- * Gives @limit as soon as it is sure to be no less.
+ * The edit distance from @typed to @name, which has @length bytes. Differences
+ * of case cost nothing, and a star in @typed matches any run for free. Returns
+ * @limit as soon as the distance is known to be at least that.
  */
 static inline unsigned int spelling_distance(const char *typed,
 					     const char *name, size_t length,
 					     unsigned int limit)
 {
-	/* From what is read of @typed to each start of @name. */
+	/* row[i]: the distance from @typed so far to i bytes of @name. */
 	unsigned int row[SPELLING_NAME_MAX + 1];
 	size_t i;
 

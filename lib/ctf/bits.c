@@ -87,7 +87,7 @@ void kt_ctf_write_bytes(struct ctf_writer *writer, const void *from,
 {
 	size_t start = ctf_writer_size(writer);
 
-	/* In bytes, since @size in bits could wrap. */
+	/* Compare in bytes: @size converted to bits could overflow. */
 	if (size > writer->limit / BITS_PER_BYTE - start)
 		writer->overflow = true;
 	if (writer->overflow)
@@ -127,7 +127,7 @@ static unsigned int read_bits(struct ctf_reader *reader, unsigned int bits,
 	return bits;
 }
 
-/* Returns how many bits of @value count, or 0 if there is no valid end. */
+/* Returns the width of @value in bits, or 0 if it is cut short or too long. */
 static unsigned int read_leb128(struct ctf_reader *reader, u64 *value)
 {
 	unsigned int bits = 0;

@@ -6,16 +6,15 @@
 #include "lib/port.h"
 
 /*
- * A cursor over a buffer, whose start alignment is counted from. Every bit of
- * the bytes it has reached is defined, padding as zero; later bytes are
- * untouched. A write that does not fit sets @overflow, and from then on nothing
- * is written, so one test at the end is enough.
+ * A write cursor. Alignment is counted from @data. Every byte reached so far is
+ * fully defined, with zero padding; later bytes are untouched. A write that
+ * does not fit sets @overflow, and nothing is written from then on, so one test
+ * at the end is enough.
  */
 struct ctf_writer {
 	u8 *data;
-	/* Both in bits. */
-	u64 offset;
-	u64 limit;
+	u64 offset; /* in bits */
+	u64 limit; /* in bits */
 	bool overflow;
 };
 
@@ -45,20 +44,19 @@ void kt_ctf_write_bits(struct ctf_writer *writer, u64 value, unsigned int bits,
 void kt_ctf_write_number(struct ctf_writer *writer, const struct ctf_type *type,
 			 u64 value);
 
-/* These two start on a byte. Bytes make a blob; a string's NUL is written too. */
+/* Bytes and strings start on a byte boundary. A string includes its NUL. */
 void kt_ctf_write_bytes(struct ctf_writer *writer, const void *from,
 			size_t size);
 void kt_ctf_write_string(struct ctf_writer *writer, const char *text);
 
 /*
- * A cursor over a buffer, whose start alignment is counted from. A read that
- * would pass @limit returns false, and leaves the cursor within it.
+ * A read cursor. Alignment is counted from @data. A read that would pass @limit
+ * fails, and never moves @offset beyond it.
  */
 struct ctf_reader {
 	const u8 *data;
-	/* Both in bits. */
-	u64 offset;
-	u64 limit;
+	u64 offset; /* in bits */
+	u64 limit; /* in bits */
 };
 
 static inline void ctf_reader_init(struct ctf_reader *reader, const void *data,

@@ -126,7 +126,7 @@ static bool fits(const struct ctf_type *type, s64 value)
 	return ctf_can_hold(type, value);
 }
 
-/* Only a label that is not UTF-8 is spelt otherwise than it is written. */
+/* Escaping can make two labels collide, but only if one is not UTF-8. */
 static bool has_lookalike(const struct ctf_type *type, const char *label)
 {
 	u32 i;
@@ -260,7 +260,7 @@ static const char *flag_fault(const struct scope *scope,
 	return flag->kind == CTF_BOOL ? NULL : "flag is not a boolean";
 }
 
-/* Names that are spelt alike in CTF 2 are so in CTF 1.8 too. */
+/* Checking CTF 1.8's spelling is enough: it escapes all that CTF 2 does. */
 static const char *sibling_fault(const struct ctf_field *earlier, u32 count,
 				 const char *name)
 {
@@ -273,7 +273,10 @@ static const char *sibling_fault(const struct ctf_field *earlier, u32 count,
 			return "name is used twice";
 		if (kt_ctf_is_spelt_as(name, "", other, kt_ctf_identifier_char))
 			return "name is spelt as an earlier one in CTF 1.8";
-		/* babeltrace2 compares a name in TSDL with earlier ones as shown. */
+		/*
+		 * babeltrace2 compares a name, with the underscore that TSDL
+		 * adds, against earlier ones from which it has stripped that.
+		 */
 		if (kt_ctf_is_spelt_as(other, "_", name,
 				       kt_ctf_identifier_char))
 			return "name is an earlier one less its leading underscore; swap them";

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Questions about field descriptions. */
+/* Validation of field descriptions. */
 #ifndef KTRAIL_LIB_CTF_CHECK_H
 #define KTRAIL_LIB_CTF_CHECK_H
 
@@ -15,7 +15,7 @@ bool kt_ctf_is_valid(const struct ctf_type *payload, struct ctf_fault *fault);
 
 bool kt_ctf_is_clock_name(const char *name);
 
-/* May a payload's field be so named, after @count @earlier ones? */
+/* May a payload's field that follows the @count @earlier ones have @name? */
 bool kt_ctf_is_name_free(const struct ctf_field *earlier, u32 count,
 			 const char *name);
 

@@ -460,7 +460,9 @@ static void put_trace_class(struct ctf_output *out,
 	size_t i;
 
 	open_fragment(out, "trace-class");
-	/* Readers join chunks and snapshots only if all three are there. */
+	/*
+	 * Readers need a namespace, name and uid to join chunks and snapshots.
+	 */
 	kt_ctf_put(out, ",\"namespace\":\"" CTF_LTTNG_SPACE
 			"\",\"name\":\"\",\"uid\":");
 	kt_ctf_put_uuid(out, trace->uuid);

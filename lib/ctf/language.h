@@ -61,7 +61,7 @@ struct ctf_language {
 /* CTF 1.8 and CTF 2. */
 extern const struct ctf_language kt_ctf_tsdl, kt_ctf_json;
 
-/* What the two have in common. */
+/* The rest is shared by tsdl.c and json.c. */
 
 /* The namespace in which readers look for what LTTng defines. */
 #define CTF_LTTNG_SPACE "lttng.org,2009"
@@ -106,7 +106,7 @@ static inline u64 ctf_last_labelled(const struct ctf_type *type)
 void kt_ctf_put_value(struct ctf_output *out, const struct ctf_type *type,
 		      s64 value);
 
-/* In quotes. */
+/* Writes the UUID as a quoted string. */
 void kt_ctf_put_uuid(struct ctf_output *out, const u8 *uuid);
 
 #endif

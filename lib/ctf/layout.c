@@ -1,9 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Sequences, variants and optionals make a field's position depend on the values
- * before it. The walk below therefore follows a set of positions within a byte,
- * as a mask: bit n means that n bits of the byte may be taken. There is one mask
- * for each byte order that the taken bits may have.
+ * Sequences, variants and optionals make a field's position depend on the
+ * values before it. So each after_*() maps the set of bit positions within a
+ * byte at which a value may start to the set at which it may end. A set is a
+ * mask in which bit n means that n bits of the byte are used. The low byte of
+ * the mask is for little-endian bits, the next for big-endian ones.
  */
 #include "lib/ctf/layout.h"
 
@@ -55,7 +56,7 @@ bool kt_ctf_are_equal(const struct ctf_type *a, const struct ctf_type *b)
 #define ON_BOUNDARY 1U
 #define BIG_ENDIAN_SHIFT BITS_PER_BYTE
 
-/* Nested arrays of odd bits multiply the work. Any real payload needs far less. */
+/* Nested arrays of bit fields multiply the work. Real payloads need less. */
 #define MAX_STEPS (1U << 20)
 
 struct walk {
@@ -202,7 +203,7 @@ static unsigned int after_elements(struct walk *walk, unsigned int from,
 	return from;
 }
 
-/* After any multiple of @stride elements, none included. */
+/* After any multiple of @stride elements, including zero. */
 static unsigned int after_strides(struct walk *walk, unsigned int from,
 				  const struct ctf_type *element, u32 stride)
 {

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Where a description puts its bits. */
+/* Queries on field descriptions: kinds, alignment, dependencies, layout. */
 #ifndef KTRAIL_LIB_CTF_LAYOUT_H
 #define KTRAIL_LIB_CTF_LAYOUT_H
 
@@ -46,7 +46,7 @@ static inline bool ctf_is_text(const struct ctf_type *type)
 	       type->element->is_text;
 }
 
-/* What is left of @type without its dimensions, if it has any. */
+/* Strips all array and sequence dimensions from @type. */
 static inline const struct ctf_type *ctf_innermost(const struct ctf_type *type)
 {
 	while (ctf_is_repeated(type))
@@ -92,7 +92,7 @@ const struct ctf_field *kt_ctf_find_field(const struct ctf_type *parent,
 const struct ctf_mapping *kt_ctf_find_label(const struct ctf_type *type,
 					    const char *label);
 
-/* Does a member of @type depend on its sibling @name? NULL stands for any. */
+/* Is a field of @type sized or selected by its sibling @name (NULL: any)? */
 bool kt_ctf_depends_on(const struct ctf_type *type, const char *name);
 
 /* Does a later member of @parent depend on the value of @field? */

@@ -24,7 +24,7 @@ void kt_ctf_print(struct ctf_output *out, const char *format, ...)
 
 size_t kt_ctf_identifier_char(const char *text)
 {
-	/* The kernel's isalnum() knows Latin-1. */
+	/* The kernel's isalnum() also accepts Latin-1 letters. */
 	return *text == '_' || (isascii(*text) && isalnum((u8)*text));
 }
 
@@ -56,7 +56,7 @@ size_t kt_ctf_utf8_char(const char *text)
 		code = code << 6 | (text[i] & 0x3f);
 	}
 
-	/* Too long a form, past Unicode's end, or half of a UTF-16 pair. */
+	/* Reject overlong forms, values beyond Unicode, and surrogates. */
 	if (code < least[size] || code > 0x10ffff ||
 	    (code >= 0xd800 && code <= 0xdfff))
 		return 0;
@@ -97,7 +97,7 @@ void kt_ctf_spell_byte(struct ctf_output *out, u8 byte)
 	kt_ctf_print(out, SPELT_BYTE, byte);
 }
 
-/* Gives out a text's spelling. @piece holds one character or one spelt byte. */
+/* Iterates over escaped text. @piece holds one character or one _xHH. */
 struct speller {
 	const char *rest;
 	char piece[sizeof("_xHH")];

@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* Putting out text, and spelling the bytes that a language cannot hold. */
+/* Text output, and escapes for bytes that a metadata language cannot hold. */
 #ifndef KTRAIL_LIB_CTF_OUTPUT_H
 #define KTRAIL_LIB_CTF_OUTPUT_H
 
@@ -12,7 +12,7 @@ struct ctf_output {
 
 void kt_ctf_put(struct ctf_output *out, const char *text);
 
-/* For numbers and a few of our own words. Text of any length goes by put. */
+/* Truncates at 95 bytes: use kt_ctf_put() for text of unbounded length. */
 __printf(2, 3) void kt_ctf_print(struct ctf_output *out, const char *format,
 				 ...);
 
@@ -32,7 +32,7 @@ void kt_ctf_put_escaped(struct ctf_output *out, const char *text,
 			ctf_charset *charset,
 			void (*escape)(struct ctf_output *out, u8 byte));
 
-/* The escape for a byte that the language has no way to give a reader: _xHH. */
+/* Writes _xHH, for a byte that the language has no escape of its own for. */
 void kt_ctf_spell_byte(struct ctf_output *out, u8 byte);
 
 /*

@@ -47,7 +47,7 @@ enum ctf_header_form {
 
 /* One event class's header in one stream, worked out ahead of the events. */
 struct ctf_event_header {
-	/* Gaps below this take the short form: none, if the id is too big. */
+	/* Time gaps below this take the short form. 0 if @id is too big. */
 	u64 short_gap;
 	u32 id;
 	u8 short_size;
@@ -117,7 +117,7 @@ ctf_put_extended_header(void *to, const struct ctf_event_header *header,
 {
 	struct ctf_header_extension *extension = to + ctf_escape_size(header);
 
-	/* Either escape is all ones, and so may the padding be. */
+	/* Both forms' escape ids are all ones; padding may hold anything. */
 	memset(to, 0xff, ctf_escape_size(header));
 	extension->id = header->id;
 	extension->timestamp = time;

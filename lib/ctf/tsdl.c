@@ -20,7 +20,7 @@ static size_t string_char(const char *text)
 	       !(c == '*' && text[1] == '/');
 }
 
-/* Octal ends after three digits; hexadecimal would run on. */
+/* An octal escape ends after three digits; a hexadecimal one has no limit. */
 static void escape_in_string(struct ctf_output *out, u8 byte)
 {
 	kt_ctf_print(out, byte == '"' || byte == '\\' ? "\\%c" : "\\%03o",
@@ -36,8 +36,8 @@ static void put_quoted(struct ctf_output *out, const char *text)
 }
 
 /*
- * Readers strip one leading underscore, which keeps a name apart from the
- * keywords. Three keywords begin with one themselves.
+ * Readers strip one leading underscore, so adding one keeps a name apart from
+ * the keywords, except where it would make _Bool, _Complex or _Imaginary.
  */
 static void put_name(struct ctf_output *out, const char *name)
 {
@@ -62,7 +62,7 @@ static void put_integer_in_full(struct ctf_output *out,
 		     kt_ctf_align(type));
 	if (type->is_signed)
 		kt_ctf_put(out, " signed = true;");
-	/* ctf2ctf warns about each integer without it. */
+	/* ctf2ctf warns about each integer that has no base. */
 	kt_ctf_print(out, " base = %u;", ctf_base(type));
 	if (type->is_text)
 		kt_ctf_put(out, " encoding = UTF8;");
@@ -229,7 +229,7 @@ static void put_bool(struct ctf_output *out, const struct ctf_type *type)
 		     ctf_last_labelled(type));
 }
 
-/* A byte's last bit is the length of a sequence that holds the next byte. */
+/* TSDL has no LEB128: each continuation bit is a nested sequence's length. */
 static void put_varint(struct ctf_output *out, const struct ctf_type *type)
 {
 	static const struct ctf_type digit =
@@ -408,7 +408,7 @@ static void put_scope(struct ctf_output *out, const struct ctf_type *type)
 	put_attributes(out, type);
 }
 
-/* By number. CTF 2 gives a level by name. */
+/* Indexed by TSDL's level number. CTF 2 gives a level by name. */
 static const char *const log_levels[] = {
 	"emergency",	  "alert",	   "critical",	   "error",
 	"warning",	  "notice",	   "info",	   "debug:system",
@@ -448,7 +448,10 @@ static void put_env(struct ctf_output *out, const struct ctf_trace *trace)
 	kt_ctf_put(out, "};\n");
 }
 
-/* Cycles alone where they can say it. babeltrace2 takes no sign on them. */
+/*
+ * Give the offset in cycles alone, unless it would overflow or is negative:
+ * babeltrace2 accepts a sign only on offset_s.
+ */
 static void put_clock_offset(struct ctf_output *out,
 			     const struct ctf_clock *clock)
 {
@@ -473,7 +476,10 @@ static void put_clock(struct ctf_output *out, const struct ctf_clock *clock)
 		put_text_entry(out, "description", clock->description);
 	kt_ctf_print(out, "\tfreq = %llu;\n", clock->frequency);
 	put_clock_offset(out, clock);
-	/* With "absolute", which lttng-ust lacks, babeltrace 1 keeps the two apart. */
+	/*
+	 * No "absolute" entry: lttng-ust writes none, and babeltrace 1 would
+	 * then keep its clock and ours apart.
+	 */
 	kt_ctf_put(out, "};\n\n");
 }
 
@@ -560,7 +566,7 @@ static void put_stream(struct ctf_output *out, const struct ctf_stream *stream)
 	kt_ctf_put(out, "};\n\n");
 }
 
-/* Two of the attributes that readers know have a keyword in TSDL. */
+/* TSDL has keywords for LTTng's attributes emf-uri and log-level. */
 static void put_known_attribute(struct ctf_output *out,
 				const struct ctf_attribute *attribute)
 {

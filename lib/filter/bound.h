@@ -32,7 +32,7 @@ enum opcode {
 	OP_NOT = 50,
 	OP_AND = 57,
 	OP_OR = 58,
-	/* Once loaded, any reference. */
+	/* After loading, this stands for every field or context reference. */
 	OP_FIELD = 59,
 	OP_STRING = 64,
 	OP_NUMBER = 65,
@@ -40,7 +40,7 @@ enum opcode {
 	OP_GLOB = 76,
 	OP_BIT_NOT = 98,
 
-	/* These do not outlast loading. */
+	/* The loader consumes these: no instruction has them. */
 	OP_TO_NUMBER = 67,
 	OP_FLOAT_TO_NUMBER = 68,
 	OP_CONTEXT = 70,
@@ -68,15 +68,16 @@ struct reference {
 /**
  * struct instruction - one step of a stack machine
  * @opcode: an enum opcode
- * @starts_pair: this and the next instruction may give texts, and the one after
- *	them compares the two. Texts occur nowhere else, so the stack holds
- *	only numbers
- * @is_prefix: string: it ended in a wildcard, which @text leaves out
- * @target: and, or: the instruction after the right operand
- * @length: string: of @text
- * @number: number
- * @text: glob. String: with its escapes resolved, unless it meets a glob
- * @reference: field
+ * @starts_pair: this and the next instruction may push strings, and the one
+ *	after them compares the two. Strings occur nowhere else, so the stack
+ *	holds only numbers
+ * @is_prefix: OP_STRING: it ended in a wildcard, which @text leaves out
+ * @target: OP_AND, OP_OR: the instruction after the right operand
+ * @length: OP_STRING: the length of @text
+ * @number: OP_NUMBER: the value
+ * @text: OP_GLOB, OP_STRING. A string's escapes are resolved, unless it is
+ *	compared with a glob
+ * @reference: OP_FIELD: what to read
  */
 struct instruction {
 	u8 opcode;
@@ -94,13 +95,13 @@ struct instruction {
 };
 
 enum test_kind {
-	/* Is (@reference & @mask) - @low at most @span? */
+	/* Is (operand number @path & @mask) - @low at most @span? */
 	TEST_NUMBER,
-	/* Does the pair at @start hold? */
+	/* Is the string comparison that begins at @start true? */
 	TEST_TEXT,
 	/* The stack machine decides the whole filter, from @start on. */
 	TEST_REST,
-	/* The verdicts come last. */
+	/* These must stay last: "kind >= TEST_REJECT" ends evaluation. */
 	TEST_REJECT,
 	TEST_ACCEPT,
 };
@@ -133,7 +134,7 @@ struct bytecode {
 	u32 reference_count;
 	u32 jump_count;
 	u32 path_count;
-	/* What the above point into. */
+	/* Storage for the subscripts, names and string literals. */
 	u64 *subscripts;
 	char *texts;
 };
@@ -151,7 +152,7 @@ static inline bool is_text_literal(u8 opcode)
 /* Makes the tests of a filter's instructions. Returns 0 or -ENOMEM. */
 int kt_bytecode_fuse(struct bytecode *bytecode);
 
-/* For lengths and tags that are read but not yet used, and two for each loop. */
+/* Registers: one for each pending length or tag, and two for each loop. */
 #define PLAN_SLOTS 32
 
 /* "The count" is a number of elements that one step leaves for the next. */
@@ -160,14 +161,14 @@ enum action {
 	STEP_FOUND,
 	/* The field is absent from this payload. */
 	STEP_FAIL,
-	/* Nothing but the @skip. */
+	/* Only moves on by @skip. */
 	STEP_MOVE,
 	/* Moves to a multiple of @amount bits. */
 	STEP_ALIGN,
 	STEP_SKIP_STRING,
 	/* Reads a number of @type into @slot. */
 	STEP_LOAD,
-	/* These set the count: to @amount, or to @slot. */
+	/* Set the count: STEP_COUNT to @amount, STEP_COUNT_LOADED to @slot. */
 	STEP_COUNT,
 	STEP_COUNT_LOADED,
 	/*
@@ -175,15 +176,16 @@ enum action {
 	 * more than @amount elements.
 	 */
 	STEP_SUBSCRIPT,
-	/* Passes that many elements of @amount bits. */
+	/* Skips as many elements of @amount bits as the count says. */
 	STEP_STRIDE,
 	/*
-	 * These enclose steps that run that many times. @slot counts down, and
-	 * @mark holds where the round began. Each has its @target after the other.
+	 * The steps between STEP_LOOP and STEP_REPEAT run count times. @slot
+	 * counts down, and slot @mark holds the offset at which the iteration
+	 * began. The @target of each is the step after the other.
 	 */
 	STEP_LOOP,
 	STEP_REPEAT,
-	/* These go to @target: always, or if @slot is within @range. */
+	/* Go to @target; STEP_JUMP_IF only if @slot is within @range. */
 	STEP_JUMP,
 	STEP_JUMP_IF,
 };
@@ -250,11 +252,11 @@ enum shape {
  * @shape: an enum shape
  * @width: of a direct number, in bytes; negative if it is signed
  * @offset: of a direct field, in bytes
- * @direct_end: a payload this long holds the field at @offset, as a text or as
- *	a number of the machine's own. SIZE_MAX if the field is not like that
- * @type: field
- * @plan: field
- * @context: context
+ * @direct_end: a field is direct if it is a text or a native integer at a fixed
+ *	@offset. This is the least payload size that holds it, else SIZE_MAX
+ * @type: of a field
+ * @plan: finds a field; freed with kvfree()
+ * @context: set, in place of @type and @plan, for a context
  */
 struct operand {
 	u8 shape;
@@ -293,7 +295,7 @@ static inline bool is_integer(const struct ctf_type *type)
 	       type->kind == CTF_VARINT;
 }
 
-/* Puts @reader on a field, and gives the @length of one that is a list. */
+/* Moves @reader to the field. If that is a list, sets *@length. */
 bool kt_operand_find(const struct operand *operand, const u64 *subscripts,
 		     const struct hit *hit, struct ctf_reader *reader,
 		     u64 *length);
@@ -310,7 +312,7 @@ static __always_inline s64 operand_direct_number(const struct operand *operand,
 {
 	const u8 *field = payload + operand->offset;
 
-	/* The commonest first. */
+	/* The most common widths come first. */
 	if (likely(operand->width == -4))
 		return load_unaligned(s32, field);
 	if (operand->width == 8 || operand->width == -8)
@@ -338,7 +340,7 @@ static __always_inline struct span operand_text(const struct operand *operand,
 			      end - operand->offset };
 }
 
-/* Its size depends on the fields that are named, not on how often they are. */
+/* A program bound to one event, with one operand for each distinct path. */
 struct filter {
 	const struct test *first_test;
 	const struct instruction *instructions;
@@ -367,7 +369,7 @@ static __always_inline const struct test *next_test(const struct test *test,
 	return test->next[(number & test->mask) - test->low <= test->span];
 }
 
-/* Runs the opening tests of numbers at fixed offsets, and returns the next. */
+/* Runs the leading tests of fixed-offset numbers. Returns the next test. */
 static __always_inline const struct test *
 run_direct_tests(const struct filter *filter, const void *payload, size_t size)
 {
@@ -383,7 +385,7 @@ run_direct_tests(const struct filter *filter, const void *payload, size_t size)
 	return test;
 }
 
-/* True only if kt_filter_accepts() is false. It calls nothing. */
+/* A call-free early test. If true, kt_filter_accepts() would be false. */
 static __always_inline bool filter_rejects_at_once(const struct filter *filter,
 						   const void *payload,
 						   size_t size)

@@ -1,20 +1,20 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Verifies bytecode in one pass, and turns it into instructions. Only its form
- * is checked here. Types are left to binding, since lttng-tools expects a
- * filter that can never be true to be taken all the same.
+ * is checked here. Types are left to binding, because lttng-tools expects even
+ * a filter that can never be true to be accepted.
  */
 #include "lib/filter/bound.h"
 
-/* The fewest bytes of code that hold one of these. */
+/* The least code that a reference and a subscript take, in bytes. */
 #define REFERENCE_SIZE 3
 #define SUBSCRIPT_SIZE 9
-/* No byte of input gives more bytes of names and literals than this. */
+/* One byte of input yields at most this many bytes of names and literals. */
 #define TEXT_GROWTH 3
 
 #define CUT_SHORT "an instruction is cut short"
 
-/* A byte of code, as a target of jumps. */
+/* There is one for each byte of code, since a jump may target any. */
 struct label {
 	/* The stack's depth after a jump to here; 0 if there is none. */
 	u8 depth;
@@ -27,17 +27,17 @@ struct loader {
 	u32 size;
 	u32 code_size;
 	bool is_capture;
-	/* Offsets in @data of what comes next. */
+	/* Offsets in @data of the next opcode and the next name. */
 	u32 code;
 	u32 table;
-	/* The first unused ones. */
+	/* The next free places in the bytecode's @texts and @subscripts. */
 	char *text;
 	u64 *subscript;
 
 	u32 depth;
 	struct label *labels;
 	u32 pending_labels;
-	/* How many of the latest instructions always run one after the other. */
+	/* Instructions emitted since the last jump target or cast. */
 	u32 block_length;
 };
 
@@ -80,7 +80,7 @@ static const char *emit(struct loader *loader, enum opcode opcode, u32 pops,
 	return NULL;
 }
 
-/* The text stays open: the next addition overwrites its NUL. */
+/* Appends to the current text: the next call overwrites the NUL. */
 static void add_text(struct loader *loader, const char *text)
 {
 	size_t length = strlen(text);
@@ -214,7 +214,7 @@ static const char *load_number(struct loader *loader, enum opcode opcode)
 	return fault;
 }
 
-/* "-2" comes as two instructions, and can only be fused as one. */
+/* Folds the sign into a literal: "-2" must be one instruction to be fused. */
 static const char *load_sign(struct loader *loader, enum opcode opcode)
 {
 	u64 number;
@@ -326,7 +326,7 @@ static const char *load_instruction(struct loader *loader)
 		return emit(loader, opcode, 1, 1);
 	case OP_TO_NUMBER:
 	case OP_FLOAT_TO_NUMBER:
-		/* Binding asks for a number wherever there is no pair. */
+		/* Emit nothing: binding demands a number outside a pair. */
 		loader->block_length = 0;
 		return loader->depth ? NULL : "an operator lacks an operand";
 	case OP_SHIFT_RIGHT ... OP_BIT_XOR:
@@ -415,7 +415,7 @@ static int number_paths(struct bytecode *bytecode)
 	return 0;
 }
 
-/* With room for the most that the sizes allow, and for one that is cut short. */
+/* Sized for the worst case, plus one entry for a truncated instruction. */
 static struct bytecode *alloc_bytecode(u32 size, u32 code_size)
 {
 	struct bytecode *bytecode = kvzalloc(sizeof(*bytecode), GFP_KERNEL);

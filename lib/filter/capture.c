@@ -64,7 +64,7 @@ static void begin_array(struct ctf_writer *writer, u64 length)
 	put_length(writer, length, PACK_SHORT_ARRAY, 16, PACK_ARRAY);
 }
 
-/* From here on, false means that there is no value to give. */
+/* The put_*() below return false if there is no value to write. */
 
 static bool put_text(struct ctf_writer *writer, struct span text)
 {
@@ -151,7 +151,9 @@ size_t kt_captures_write(const struct captures *captures, const void *payload,
 		return 0;
 
 	for (i = 0; i < captures->count; i++) {
-		/* Each later capture keeps a byte for its nil. */
+		/*
+		 * Reserve one byte, enough for a nil, for each later capture.
+		 */
 		size_t reserved = captures->count - 1 - i;
 
 		ctf_writer_init(&writer, (u8 *)to + used,

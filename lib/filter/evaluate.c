@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Runs a bound filter, in three tiers: tests of numbers at fixed offsets, the
- * other tests, and a stack machine for what could not be fused. A tier hands
- * over to the next for good, so the common filter never pays for the stack
- * frame of a rare one. Loading and binding have checked all but the payload.
+ * other tests, and a stack machine for what could not be fused. No tier returns
+ * to an earlier one, so a common filter never pays for the stack frame of a
+ * rare one. Loading and binding have checked all but the payload.
  */
 #include "lib/filter/bound.h"
 #include "lib/glob.h"
@@ -40,7 +40,7 @@ static __always_inline struct span text_of(const struct filter *filter,
 			    leaf->reference->subscripts, hit);
 }
 
-/* As strcmp(), except that whatever reaches a wildcard is equal. */
+/* As strcmp(), except that a trailing wildcard equals any remainder. */
 static __always_inline int span_cmp(const struct instruction *pair,
 				    struct span a, struct span b)
 {
@@ -75,7 +75,7 @@ static __always_inline enum answer compare_texts(const struct filter *filter,
 	return compare(pair[2].opcode, difference, 0) ? ANSWER_YES : ANSWER_NO;
 }
 
-/* Leaves the result in @a. False if there is none. */
+/* Leaves the result in @a. Returns false for a shift count out of range. */
 static bool binary_op(enum opcode opcode, s64 *a, s64 b)
 {
 	if (is_comparison(opcode))

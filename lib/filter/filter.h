@@ -11,9 +11,9 @@
 
 #include "lib/port.h"
 
-/* Code and names together. */
+/* The limit for the code and its table of names together. */
 #define BYTECODE_MAX_SIZE 65536
-/* Values that wait for an operator. Only nesting to the right adds any. */
+/* The depth of the operand stack. Only right-nested expressions deepen it. */
 #define BYTECODE_MAX_DEPTH 16
 
 struct bytecode;
@@ -21,8 +21,8 @@ struct filter;
 struct captures;
 
 /*
- * One of the two readers is set. A text ends at a NUL or at @text_size.
- * @site is what kt_filter_accepts() or kt_captures_write() was given.
+ * Either @number or @text is set. A text ends at a NUL or at @text_size. @site
+ * is what kt_filter_accepts() or kt_captures_write() was given.
  */
 struct filter_context {
 	const char *name;
@@ -41,9 +41,9 @@ struct filter_scope {
 };
 
 /*
- * @name is the field or context at fault, as the user typed it, or NULL.
- * It lives as long as the bytecode, where names lie in the order of their use.
- * If it @is_unknown, the scope has nothing of that name.
+ * @name is the field or context at fault, as the user typed it, or NULL. It
+ * points into the bytecode, where names later in the expression have higher
+ * addresses. @is_unknown means that the scope has nothing of that name.
  */
 struct filter_fault {
 	const char *name;
@@ -60,10 +60,10 @@ int kt_bytecode_load(const u8 *data, u32 size, u32 code_size, bool is_capture,
 		     struct bytecode **loaded, const char **reason);
 void kt_bytecode_free(struct bytecode *bytecode);
 
-/* The fields and contexts that it reads, in order. NULL after the last. */
+/* The name of the @index-th field or context read, or NULL past the last. */
 const char *kt_bytecode_name(const struct bytecode *bytecode, u32 index);
 
-/* Would kt_filter_bind() know @name, which is one of those? */
+/* Does @scope have @name, which came from kt_bytecode_name()? */
 bool kt_filter_scope_has(const struct filter_scope *scope, const char *name);
 
 /*

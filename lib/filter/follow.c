@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Follows a plan through a payload, whose bytes need not fit its description. */
+/* Follows a plan through a payload, which may not match its description. */
 #include "lib/filter/bound.h"
 
 static bool is_within(const struct ctf_mapping *range, u64 value)

@@ -7,14 +7,15 @@
 #include "lib/filter/bound.h"
 
 /*
- * Where an instruction leads if the only value on the stack is zero, and if it
- * is not. Both are NULL if more than its truth matters.
+ * The test that follows if an instruction is reached with one value on the
+ * stack, indexed by that value's truth. Both are NULL if the program needs the
+ * value itself.
  */
 struct branch {
 	const struct test *next[2];
 };
 
-/* A range may wrap around. False if no number passes. */
+/* Turns a comparison into a range, which may wrap. False if it is empty. */
 static bool set_range(struct test *test, enum opcode comparison, s64 literal)
 {
 	u64 low = S64_MIN, high = S64_MAX;
@@ -88,7 +89,9 @@ int kt_bytecode_fuse(struct bytecode *bytecode)
 	struct branch *branches;
 	struct test *spare;
 
-	/* Besides those after jumps: the first, and the two verdicts. */
+	/*
+	 * One test after each jump, plus the first test and the two verdicts.
+	 */
 	spare = kvcalloc(bytecode->jump_count + 3, sizeof(*spare), GFP_KERNEL);
 	if (!spare)
 		return -ENOMEM;

@@ -1,19 +1,19 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Makes plans. To "pass" a type is to add the steps that move over a value of
- * it, and to "enter" one those that move to a part of it. Each plan is made
- * twice, the first time only to count its steps.
+ * Compiles the path of a field into a plan. Each skip_*() adds the steps that
+ * move over a value, and each enter_*() those that move to a part of it. A plan
+ * is made twice, the first time only to count its steps.
  */
 #include "lib/filter/bound.h"
 
-/* Stands for any size too large to add up safely, too. */
+/* A size that is not fixed, or is too large to add up safely. */
 #define VARIABLE ((u64)U32_MAX)
-/* No type asks for more. */
+/* Offset 0 satisfies any alignment, and no type asks for more than this. */
 #define START_ALIGN (1U << 16)
 
 struct slot {
 	bool is_taken;
-	/* The member that was loaded, its struct's nesting, and who needs it last. */
+	/* The member loaded here, its struct's depth, and its last user. */
 	const struct ctf_field *selector;
 	u32 level;
 	const struct ctf_field *last_user;
@@ -26,7 +26,7 @@ struct planner {
 	u32 count;
 	/* Bits to skip at the next step. */
 	u64 pending;
-	/* The position before those is a multiple of this. */
+	/* The position, without @pending, is known to be a multiple of this. */
 	u64 align;
 	u32 level;
 	struct slot slots[PLAN_SLOTS];
@@ -146,7 +146,7 @@ static u8 selector_slot(struct planner *planner, const struct ctf_type *type)
 		    !strcmp(slot->selector->name, type->selector))
 			return i;
 	}
-	/* Only once slots have run out, and the plan will be refused. */
+	/* Reached only when out of slots, and then the plan is refused. */
 	return 0;
 }
 
@@ -176,7 +176,10 @@ static u8 load(struct planner *planner, const struct ctf_type *type)
 	return slot;
 }
 
-/* Passes the first @count members, and keeps what the first @users need. */
+/*
+ * Skips the first @count members, and loads those that any of the first @users
+ * members has as its selector.
+ */
 static void skip_members(struct planner *planner, const struct ctf_type *parent,
 			 u32 count, u32 users)
 {
@@ -220,7 +223,7 @@ static void count_elements(struct planner *planner, const struct ctf_type *list)
 		add_step(planner, STEP_COUNT, 0)->amount = list->count;
 }
 
-/* As many as the count says. */
+/* Skips as many elements as the preceding step left in the count. */
 static void skip_elements(struct planner *planner, const struct ctf_type *list)
 {
 	u64 size = stride(list);
@@ -248,8 +251,9 @@ static void skip_elements(struct planner *planner, const struct ctf_type *list)
 }
 
 /*
- * Adds steps that go on if @option is present, and else come to a step of
- * @otherwise, whose index is returned. @option is NULL for an optional.
+ * Adds steps that continue if @option is present, and otherwise reach a step
+ * with the action @otherwise. Returns the index of that step. @option is NULL
+ * if @parent is an optional.
  */
 static u32 add_branch(struct planner *planner, const struct ctf_type *parent,
 		      const struct ctf_field *option, enum action otherwise)

@@ -6,7 +6,7 @@
  */
 #include "lib/format/symbols.h"
 
-/* Of parentheses and operators. It bounds the stack. */
+/* The deepest nesting of parentheses and operators. It bounds the stack. */
 #define MAX_DEPTH 24
 
 #define INT_BITS 32
@@ -22,7 +22,7 @@ struct number {
 /* clang-format off */
 #define CAST(type) { #type, sizeof(type) * BITS_PER_BYTE, (type)-1 < (type)1 }
 
-/* A name comes before any that it begins with. */
+/* The first match wins, so "long long" must come before "long". */
 static const struct cast {
 	const char *name;
 	u8 bits;
@@ -145,7 +145,7 @@ static bool read_enumerator(struct format_reader *reader, struct number *number)
 		return false;
 	reader->at += length;
 
-	/* The type of the decimal that the kernel would put in its place. */
+	/* Type it as the decimal literal that the kernel would substitute. */
 	*number = (struct number){ value, value == (int)value ? INT_BITS : 64,
 				   true };
 	return true;
@@ -250,7 +250,7 @@ static bool apply(char symbol, struct number *left, const struct number *right)
 	return true;
 }
 
-/* One that binds more tightly than @precedence. */
+/* Consumes the next operator if it binds more tightly than @precedence. */
 static const struct infix *accept_infix(struct format_reader *reader,
 					unsigned int precedence)
 {

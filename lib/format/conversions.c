@@ -60,7 +60,7 @@ static enum format_use use_of_conversion(const struct conversion *conversion)
 	return FORMAT_UNTOLD;
 }
 
-/* Passes what leads up to a field's name, if that comes next. */
+/* Consumes "REC->" or an accessor such as "__get_str(", if one is next. */
 static bool accept_field_access(struct format_reader *reader)
 {
 	if (kt_format_accept(reader, "REC"))

@@ -10,10 +10,10 @@
 #include "lib/port.h"
 
 enum format_use {
-	/* Not at all, or in a way that does not tell. */
+	/* The field is not printed, or in a way that reveals nothing. */
 	FORMAT_UNTOLD,
 	FORMAT_TEXT,
-	/* In some place at least, so what follows a NUL matters. */
+	/* Printed as bytes at least once, so what follows a NUL matters. */
 	FORMAT_BYTES,
 };
 

@@ -33,7 +33,7 @@ const char *kt_format_literal_end(const char *text);
 /* The comma that ends the argument at @text, or the end of the text. */
 const char *kt_format_argument_end(const char *text, size_t *nr_braces);
 
-/* Passes blanks, and then @token if that comes next. A word must be whole. */
+/* Skips blanks, then consumes @token if it is next. Words must match whole. */
 bool kt_format_accept(struct format_reader *reader, const char *token);
 
 /*

@@ -20,7 +20,7 @@ struct ring_span kt_ring_sample(struct ring *ring)
 	struct ring_span span;
 	u64 taken;
 
-	/* In this order, the head is never behind. */
+	/* Read @consumed first, so that the head is never behind it. */
 	span.oldest = atomic64_read_acquire(&ring->consumed); /* B */
 	span.head = atomic64_read_acquire(&ring->head); /* D */
 
@@ -62,7 +62,7 @@ static void wait_until_whole(struct ring *ring, u64 position)
 		port_relax();
 }
 
-/* Of a closed packet. Nonsense if that has been overwritten meanwhile. */
+/* A closed packet's extent. Garbage if the packet was overwritten meanwhile. */
 static struct ring_extent read_extent(struct ring *ring, u64 start)
 {
 	const struct ring_extent *written = ring_writer_extent(ring, start);
@@ -162,7 +162,7 @@ void kt_ring_consume(struct ring *ring, const struct ring_packet *packet)
 	consume_until(ring, ring_packet_end(ring, packet->start));
 }
 
-/* No stamp in the ring is later, as of the head that the caller read. D */
+/* An upper bound on the timestamps up to the head that the caller read. D */
 static u64 latest_time(struct ring *ring)
 {
 	return max((u64)local64_read(&ring->time_floor),
@@ -217,7 +217,7 @@ bool kt_ring_flush(struct ring *ring)
 	if (!(head & ring->slot_mask))
 		return false;
 
-	/* Writers that keep winning soon close the packet themselves. */
+	/* This loop ends: writers that keep moving the head fill the packet. */
 	while (head < end && !try_close(ring, head))
 		head = atomic64_read_acquire(&ring->head); /* D */
 	return true;

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Reading and flushing a ring, from any CPU. The caller serialises these calls
- * and may sleep; only kt_ring_has_packet() needs neither.
+ * Reading and flushing a ring, from any CPU. The caller must serialise these
+ * calls and be able to sleep, except for kt_ring_has_packet().
  */
 #ifndef KTRAIL_LIB_RING_READER_H
 #define KTRAIL_LIB_RING_READER_H
@@ -35,8 +35,8 @@ struct ring_span kt_ring_sample(struct ring *ring);
 bool kt_ring_has_packet(struct ring *ring);
 
 /*
- * Both give false if there is no such closed packet. If writers are still at
- * work in it they wait, which is short since writers cannot sleep.
+ * kt_ring_get() and kt_ring_get_oldest() return false if there is no such
+ * closed packet. They wait for writers still in it, who cannot sleep.
  */
 bool kt_ring_get(struct ring *ring, u64 start, struct ring_packet *packet);
 bool kt_ring_get_oldest(struct ring *ring, struct ring_packet *packet);
@@ -53,7 +53,10 @@ bool kt_ring_flush(struct ring *ring);
  */
 void kt_ring_flush_or_add_empty(struct ring *ring);
 
-/* The same, but adds no packet if the newest one tells all that it would. */
+/*
+ * As kt_ring_flush_or_add_empty(), but adds no empty packet if the newest
+ * unread one already reports every discarded event.
+ */
 void kt_ring_flush_or_report(struct ring *ring);
 
 /*
@@ -63,13 +66,13 @@ void kt_ring_flush_or_report(struct ring *ring);
  */
 bool kt_ring_note_end(struct ring *ring, struct ring_tail *tail);
 
-/* The same, as a header. Returns its position, or 0. */
+/* kt_ring_note_end() as a packet header. Returns its position, or 0. */
 u64 kt_ring_make_end_packet(struct ring *ring,
 			    struct ctf_packet_header *header);
 
 /*
  * Notes what the open packet holds so far, and leaves it open. With none open,
- * it is kt_ring_note_end(). Gives false if only a flush can show all.
+ * it is kt_ring_note_end(). Returns false if the caller must flush instead.
  */
 bool kt_ring_note_open(struct ring *ring, struct ring_tail *tail);
 
@@ -80,7 +83,10 @@ bool kt_ring_get_tail(struct ring *ring, const struct ring_tail *tail,
 /* Closes the open packet, and drops all closed ones. */
 void kt_ring_clear(struct ring *ring);
 
-/* The time. After a flush that finds nothing open, no stamp will be earlier. */
+/*
+ * Reads the clock. If a flush then finds no open packet, no later event has an
+ * earlier timestamp.
+ */
 u64 kt_ring_now(struct ring *ring);
 
 #endif

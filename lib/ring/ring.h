@@ -48,12 +48,14 @@
 
 #define RING_HEADER_SIZE sizeof(struct ctf_packet_header)
 
-/* At least a cache line. Fixed, because it shapes what a crash dump holds. */
+/* At least a cache line. A constant, because crash dumps depend on it. */
 #define RING_LINE 128
 
 /* What is known of a closed packet. */
 struct ring_extent {
-	/* The position after its last byte, which also tells whose note it is. */
+	/*
+	 * The position after its last byte, which also identifies the packet.
+	 */
 	u64 limit;
 	u64 begin_time;
 	u64 end_time;
@@ -61,8 +63,9 @@ struct ring_extent {
 };
 
 /*
- * What the writers of one nesting level have finished. If the machine crashes
- * before the writer that they interrupted resumes, @whole never covers that.
+ * The range that the writers of one nesting level have committed. Recovery
+ * needs it if the machine crashes before the writer that they interrupted
+ * resumes, because @whole then never covers the range.
  */
 struct ring_run {
 	local64_t from;
@@ -88,7 +91,7 @@ struct ring_run {
  * @overwrite: when full, drop the oldest packet and not the new event
  * @cleared: where the last clear left @consumed. For crash recovery, which
  *	otherwise takes consumed packets too: they may not have reached a disk
- * @nested: for crash recovery; the first is that of @nesting 2
+ * @nested: for crash recovery; nested[0] belongs to @nesting 2
  * @consumed: the reader is done with all before this position
  * @reader_time: the latest stamp that the reader gave out. No packet that
  *	opens afterwards begins before it
@@ -96,10 +99,10 @@ struct ring_run {
  * @on_close: called by a writer that has closed a packet, in its context
  * @owner: for @on_close
  * @extents: N noted by writers, one for each slot, then 2 * N by the reader.
- *	A flush that stalls can thus never spoil a writer's note
+ *	A flush that stalls can thus never overwrite a writer's entry
  *
- * Everything but the two pointers has the same offset on every machine, and is
- * what crash recovery reads: see <ktrail/dump.h>.
+ * Everything but @on_close and @owner has the same offset on every machine, and
+ * is what crash recovery reads: see <ktrail/dump.h>.
  */
 struct ring {
 	atomic64_t head;

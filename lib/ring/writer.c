@@ -28,12 +28,12 @@ static bool would_overrun(const struct ring *ring, u64 start, u64 kept)
 }
 
 /*
- * Returns false if there is no room. Losing the swap is no failure: the caller
- * looks at the head again either way.
+ * Returns false if there is no room. Losing the cmpxchg is not a failure: the
+ * caller reads the head again either way.
  */
 static bool open_packet(struct ring *ring, u64 start)
 {
-	/* Flushes move the head on while @whole stands still: catch up. */
+	/* A flush advances @head but not @whole, so bring @whole up to date. */
 	if (!ring_is_nested(ring))
 		atomic64_set_release(&ring->whole, start); /* A */
 
@@ -53,7 +53,7 @@ static bool open_packet(struct ring *ring, u64 start)
 static void close_packet(struct ring *ring, u64 head, u64 now)
 {
 	struct ring_extent *extent = ring_writer_extent(ring, head);
-	/* Read before the swap, so that it never falls from packet to packet. */
+	/* Read before the swap, so that no later packet has a lower count. */
 	u64 discarded = local64_read(&ring->discarded);
 
 	if (!move_head(ring, head, ring_packet_end(ring, head))) /* D, F */
@@ -90,7 +90,10 @@ static void *try_reserve(struct ring *ring, u64 head, u64 now,
 	}
 
 	now = raise_time_floor(ring, max(now, begin));
-	/* Crash recovery may drop the event before a nested one, stamp and all. */
+	/*
+	 * A nested event needs a full timestamp: crash recovery may drop the
+	 * event before it, on which a short one would be based.
+	 */
 	is_short = !ring_is_nested(ring) &&
 		   now - local64_read(&ring->last_time) < header->short_gap;
 	header_size = is_short ? header->short_size : ctf_extended_size(header);
@@ -130,8 +133,8 @@ void *kt_ring_reserve_slowly(struct ring *ring,
 			     const struct ctf_event_header *header, size_t size)
 {
 	/*
-	 * Once, not for each attempt: reading a clock can fire an event, which
-	 * would move the head under every one of them.
+	 * Read the clock once, outside the loop: reading it can fire an event,
+	 * which would move the head and defeat every attempt.
 	 */
 	u64 now = port_clock();
 

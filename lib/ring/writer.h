@@ -26,7 +26,10 @@ static __always_inline void ring_set_nesting(struct ring *ring, u32 nesting)
 	barrier();
 }
 
-/* Plain accesses, which x86 folds into the addition and the comparison. */
+/*
+ * Plain accesses, here and in ring_is_nested(): x86 folds them into the
+ * addition and the comparison.
+ */
 static __always_inline void ring_enter(struct ring *ring)
 {
 	barrier();
@@ -39,7 +42,7 @@ static __always_inline bool ring_is_nested(const struct ring *ring)
 	return ring->nesting > 1;
 }
 
-/* For a nested writer. NULL if it is too deep to have one. */
+/* The run of a nested writer's level, or NULL beyond RING_NESTED_RUNS. */
 static __always_inline struct ring_run *ring_own_run(struct ring *ring)
 {
 	u32 index = READ_ONCE(ring->nesting) - 2;
@@ -115,7 +118,10 @@ static __always_inline void ring_commit(struct ring *ring)
 		atomic64_set_release(&ring->whole, head); /* A */
 		ring_set_nesting(ring, 0);
 
-		/* A writer that came just before that still relied on us. */
+		/*
+		 * A writer that interrupted us before @nesting fell to 0 has
+		 * left it to us to publish its event.
+		 */
 		if (likely((u64)atomic64_read(&ring->head) == head))
 			return;
 		ring_set_nesting(ring, 1);
