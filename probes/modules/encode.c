@@ -13,7 +13,7 @@
 #include "lib/ctf/bits.h"
 #include "lib/ctf/layout.h"
 
-/* As many as there can be of the smallest element that takes any room. */
+/* The most elements that a payload can hold, at one bit each. */
 #define ELEMENTS_MAX (KTRAIL_PAYLOAD_MAX * BITS_PER_BYTE)
 
 /* The nearest struct, in which selectors are found. @index is being written. */
@@ -23,7 +23,7 @@ struct scope {
 	u32 index;
 };
 
-/* @error is the first; nothing is written after it. */
+/* Only the first @error is kept, and nothing is written after it. */
 struct encoder {
 	struct ctf_writer writer;
 	struct scope scope;
@@ -39,7 +39,7 @@ struct ktrail_element {
 static const char wrong_kind[] = "the value is of the wrong kind";
 static const char too_large[] = "the payload exceeds 16 KiB";
 
-/* Each put_*() returns false after a mistake. */
+/* Each put_*() returns false after an error. */
 static bool fail(struct encoder *encoder, const char *error)
 {
 	if (!encoder->error)
@@ -71,7 +71,7 @@ static bool is_number(const struct ctf_type *type)
 		BIT(CTF_BOOL) | BIT(CTF_BIT_ARRAY) | BIT(CTF_VARINT));
 }
 
-/* Is it stored as its low bits, with no more thought? */
+/* Is a value stored as its low bits, without conversion? */
 static bool is_plain_number(const struct ctf_type *type)
 {
 	return is_number(type) && type->kind != CTF_BOOL &&
@@ -104,7 +104,7 @@ static __always_inline bool put_number(struct encoder *encoder,
 	return fail_on_overflow(encoder);
 }
 
-/* The earlier member that @type names. Gives its value as a reader finds it. */
+/* Returns @type's selector, and sets *@value to what a reader will see. */
 static const struct ctf_type *selector_of(const struct encoder *encoder,
 					  const struct ctf_type *type,
 					  u64 *value)
@@ -122,7 +122,7 @@ static const struct ctf_type *selector_of(const struct encoder *encoder,
 	return selector;
 }
 
-/* Of an array, sequence or blob. */
+/* @type is an array, a sequence or a blob. */
 static u64 length_of(const struct encoder *encoder, const struct ctf_type *type)
 {
 	u64 length = type->count;
@@ -250,7 +250,7 @@ static bool put_bitmap(struct encoder *encoder, const struct ctf_type *element,
 	if (!is_number(element) || element->kind == CTF_FLOAT)
 		return fail(encoder, wrong_kind);
 
-	/* Such bits lie as those of a little-endian long do. */
+	/* Packed little-endian bits can be written a long at a time. */
 	if (kt_ctf_align(element) == 1 && element->bits == 1 &&
 	    !ctf_is_big_endian(element)) {
 		for (i = 0; i < value->count; i += BITS_PER_LONG)
@@ -350,7 +350,7 @@ static bool put_elements(struct encoder *encoder, const struct ctf_type *type,
 	}
 }
 
-/* After a mistake, the scope stays at the field that has it. */
+/* On an error the scope is not restored, so that it names the bad field. */
 static bool put_struct(struct encoder *encoder, const struct ctf_type *type,
 		       const struct ktrail_value *group)
 {

@@ -19,7 +19,7 @@
 
 #include "probes/syscalls/syscall.h"
 
-/* These two bound the time spent with preemption off. */
+/* Limits on the time spent with preemption off. */
 #define EXEC_ARGS_MAX 1024
 #define POLL_SCAN_MAX 16384
 
@@ -76,7 +76,7 @@ static void write_chars(struct cursor *cursor, const unsigned long *arg)
 
 static const struct ctf_field int_at_fields[] = { { NULL, CTF_SINT(32) } };
 
-/* It is a length, so no call takes the -1 that stands for an unreadable one. */
+/* The int is a length, so -1 is free to mean that it was unreadable. */
 static void write_int_at(struct cursor *cursor, const unsigned long *arg)
 {
 	int length;
@@ -175,7 +175,7 @@ union address {
 	struct sockaddr_un un;
 };
 
-/* All but the NUL that ends the last field. */
+/* Writes SOCKADDR_FIELDS, except for the NUL that ends unix_path. */
 static void put_address(struct cursor *cursor, const union address *addr,
 			int size)
 {
@@ -215,7 +215,10 @@ static void write_sockaddr(struct cursor *cursor, const unsigned long *arg)
 	*cursor->at++ = '\0';
 }
 
-/* A stream socket keeps its peer, and that its name, for as long as it is open. */
+/*
+ * No lock is needed: an open stream socket holds a reference to its peer, and
+ * the peer to its name.
+ */
 static int read_unix_peer(struct sock *sk, union address *addr)
 {
 	struct sock *peer =
@@ -230,7 +233,7 @@ static int read_unix_peer(struct sock *sk, union address *addr)
 	return size;
 }
 
-/* As getpeername(), whose own code may sleep. Returns the size. */
+/* Open-codes getpeername(), which may sleep. Returns the address size. */
 static int read_peer(struct sock *sk, union address *addr)
 {
 	addr->family = sk->sk_family;
@@ -252,8 +255,9 @@ static int read_peer(struct sock *sk, union address *addr)
 }
 
 /*
- * The call has returned a socket, and has overwritten the size of the caller's
- * buffer with that of the whole address. So only the socket can be asked.
+ * accept() has overwritten the size of the caller's buffer with that of the
+ * whole address, so we cannot tell how much of the buffer is valid. Read the
+ * address from the returned socket instead.
  */
 static void write_peer(struct cursor *cursor, const unsigned long *arg)
 {
@@ -305,7 +309,7 @@ static void put_pollfd(struct cursor *cursor, int fd, u16 events)
 	cursor_put(cursor, &record, sizeof(record));
 }
 
-/* On entry, all that is asked for. On exit, the descriptors that are ready. */
+/* On entry, lists every descriptor. On exit, only those that are ready. */
 static void write_pollfds(struct cursor *cursor, const unsigned long *arg)
 {
 	struct list_header *list = cursor_claim(cursor, sizeof(*list));
@@ -355,7 +359,7 @@ static size_t fd_set_size(int count)
 	return DIV_ROUND_UP(count, BITS_PER_BYTE);
 }
 
-/* The count of descriptors, which the three sets follow. */
+/* arg[0] is the number of descriptors; arg[1] to arg[3] are the sets. */
 static void write_fd_sets(struct cursor *cursor, const unsigned long *arg)
 {
 	size_t room =
@@ -451,7 +455,7 @@ static void write_epoll_event(struct cursor *cursor, const unsigned long *arg)
 	*cursor->at++ = !is_read && *arg;
 }
 
-/* As many as the call has returned. The next argument is the room for them. */
+/* Writes as many events as the call returned. arg[1] is maxevents. */
 static void write_epoll_events(struct cursor *cursor, const unsigned long *arg)
 {
 	struct list_header *list = cursor_claim(cursor, sizeof(*list));

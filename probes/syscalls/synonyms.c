@@ -1,7 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Events are named after the kernel's functions. A call that was replaced often
- * left its name to its successor, whose function has another.
+ * Events are named after the kernel's functions, which users may know by other
+ * names: stat(2) is sys_newstat(), because it replaced an older call.
  */
 #include "probes/syscalls/synonyms.h"
 
@@ -88,7 +88,7 @@ static const char *look_up(const struct synonym *row, const char *call)
 	return row->other;
 }
 
-/* Takes off what marks a function as the one for 32-bit programs. */
+/* Strips the prefixes and suffixes that mark a function as a 32-bit one. */
 static const char *strip_compat_affixes(char *name)
 {
 	static const char *const suffixes[] = { "_time32", "32", "16" };

@@ -7,9 +7,9 @@
  * A row has one word for each argument, in order:
  *
  *	name		a field of the entry event, with the kernel's type
- *	>name		of the exit event instead
- *	=name		of both
- *	<name		of the entry only, in an ECHO row
+ *	>name		a field of the exit event instead
+ *	=name		a field of both events
+ *	<name		in an ECHO row, a field that the exit does not repeat
  *	name:type	with this C type, "hex", or a decoder from decoders.c
  *	:decoder	the fields that the decoder names itself
  *	one+other	two of the above, from the same argument

@@ -60,7 +60,7 @@ find_sole_table(const struct tp_tables *tables, const char *field)
 	return found;
 }
 
-/* Among the TRACE_DEFINE_ENUM()s of the event's system. */
+/* Looks @name up among the TRACE_DEFINE_ENUM()s of the event's system. */
 static bool find_enumerator(const void *data, const char *name, size_t length,
 			    long *value)
 {
@@ -94,7 +94,7 @@ static bool labels_equal(const struct labels *a, const struct labels *b)
 	return true;
 }
 
-/* Takes @labels over. */
+/* Returns the shared copy of @labels, which it either keeps or frees. */
 static const struct labels *intern_labels(struct labels *labels)
 {
 	const struct labels *known;

@@ -174,7 +174,7 @@ static u8 *put_transport(u8 *out, const struct sk_buff *skb, int offset,
 	return out + 1 + size;
 }
 
-/* These two return NULL unless the packet holds such a header. */
+/* put_ipv4() and put_ipv6() return NULL if the packet lacks that header. */
 static u8 *put_ipv4(u8 *out, const struct sk_buff *skb, int offset)
 {
 	struct iphdr header;

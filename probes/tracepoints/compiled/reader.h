@@ -1,9 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /*
- * Makes probes for the kernel's event headers that a unit has included. We read
- * the unit, TP_SOURCE, and so those headers, again and again, as the kernel does
- * for ftrace and perf, giving their macros another meaning each time. A field
- * macro that is not defined here sends its class to the run-time route.
+ * Generates probes from the kernel's event headers that a unit includes. As the
+ * kernel does for ftrace and perf, we include the unit, TP_SOURCE, several
+ * times, with the event macros redefined for each pass. A class that uses a
+ * field macro not defined here fails to compile, and takes the run-time route.
  */
 #ifndef KTRAIL_TRACEPOINTS_COMPILED_READER_H
 #define KTRAIL_TRACEPOINTS_COMPILED_READER_H
@@ -14,7 +14,7 @@
 
 /* clang-format off */
 
-/* A record is packed, so a class that points into one may not be compiled. */
+/* Records are packed: drop a class that takes the address of a member. */
 #pragma GCC diagnostic error "-Waddress-of-packed-member"
 
 /* The marks tell scan.sh which classes the unit has. */
@@ -69,7 +69,7 @@
 #define TRACE_HEADER_MULTI_READ
 #define TP_EVENT(class, event)
 
-/* First reading: the record. A variable field is a location word in it. */
+/* Pass 1: the record. A variable field is a location word in it. */
 #define __field(type, item) type item;
 #define __array(type, item, count) type item[count];
 #define __dynamic_array(type, item, count) u32 __data_loc_##item;
@@ -79,7 +79,7 @@
 #include TP_SOURCE
 #include "probes/tracepoints/compiled/forget.h"
 
-/* Second reading: the layout, as the kernel would give it at run time. */
+/* Pass 2: the layout, as the kernel would give it at run time. */
 #define TP_LAYOUT(spelling, item, bytes, element) { \
 	.type = spelling, .name = #item, .size = bytes, \
 	.align = __alignof__(element), .is_signed = is_signed_type(element) },
@@ -95,7 +95,7 @@
 #include TP_SOURCE
 #include "probes/tracepoints/compiled/forget.h"
 
-/* Third reading: in a verbatim record, clear what follows the NUL of each text. */
+/* Pass 3: in a verbatim record, clear what follows the NUL of each text. */
 #define __field(type, item)
 #define __array(type, item, count) \
 	if (__builtin_types_compatible_p(type, char)) \
@@ -109,7 +109,7 @@
 #include "probes/tracepoints/compiled/forget.h"
 
 /*
- * Fourth reading: the probe. It clears each field, since the kernel's code may
+ * Pass 4: the probe. It clears each field, since the kernel's code may
  * leave some unset, and then lets that code fill the record. A string is read
  * once, where it is declared, so that no change to it can spoil the record.
  */
@@ -153,7 +153,7 @@
 #include "probes/tracepoints/compiled/forget.h"
 
 /*
- * Last reading: the events. The headers' semicolons rule out an initialiser,
+ * Pass 5: the events. The headers' semicolons rule out an initialiser,
  * so they are read as the body of a function, their own declarations included.
  */
 #pragma GCC diagnostic ignored "-Wdeclaration-after-statement"

@@ -56,7 +56,7 @@ keep_failure() {
 }
 
 # Usage: drop_failing COMMAND...
-# Drops classes until the command succeeds, and fails if it does even with none.
+# Drops classes until the command succeeds, and fails if none are left to drop.
 # A bisection finds the first class at fault: the first $good classes compile,
 # and the first $bad do not. It begins right after $good, because related
 # classes sort next to each other and tend to fail together.
@@ -117,7 +117,7 @@ while :; do
 		drop_unit "$(keep_failure "$stem.log")" "$@"
 	find_unexported >"$work/blamed"
 	test -s "$work/blamed" || break
-	# A fault outside the classes may be the wake of one inside.
+	# A fault outside the classes may only result from one inside them.
 	grep -v '^\*' "$work/blamed" >>"$work/dropped" ||
 		drop_unit "$(sed -n '1s/^[^ ]* //p' "$work/blamed")" "$@"
 done
