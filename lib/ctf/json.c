@@ -460,9 +460,7 @@ static void put_trace_class(struct ctf_output *out,
 	size_t i;
 
 	open_fragment(out, "trace-class");
-	/*
-	 * Readers need a namespace, name and uid to join chunks and snapshots.
-	 */
+	/* Readers join chunks and snapshots by namespace, name and uid. */
 	kt_ctf_put(out, ",\"namespace\":\"" CTF_LTTNG_SPACE
 			"\",\"name\":\"\",\"uid\":");
 	kt_ctf_put_uuid(out, trace->uuid);

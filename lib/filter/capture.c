@@ -151,9 +151,7 @@ size_t kt_captures_write(const struct captures *captures, const void *payload,
 		return 0;
 
 	for (i = 0; i < captures->count; i++) {
-		/*
-		 * Reserve one byte, enough for a nil, for each later capture.
-		 */
+		/* Keep one byte, for a nil, for each later capture. */
 		size_t reserved = captures->count - 1 - i;
 
 		ctf_writer_init(&writer, (u8 *)to + used,

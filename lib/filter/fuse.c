@@ -89,9 +89,7 @@ int kt_bytecode_fuse(struct bytecode *bytecode)
 	struct branch *branches;
 	struct test *spare;
 
-	/*
-	 * One test after each jump, plus the first test and the two verdicts.
-	 */
+	/* One test for each jump, plus the first and the two verdicts. */
 	spare = kvcalloc(bytecode->jump_count + 3, sizeof(*spare), GFP_KERNEL);
 	if (!spare)
 		return -ENOMEM;

@@ -53,9 +53,7 @@
 
 /* What is known of a closed packet. */
 struct ring_extent {
-	/*
-	 * The position after its last byte, which also identifies the packet.
-	 */
+	/* The position after its last byte. It also identifies the packet. */
 	u64 limit;
 	u64 begin_time;
 	u64 end_time;

@@ -105,8 +105,8 @@ inline kt_ring_get(consume)
 	fi
 }
 
-/* take_time(latest_time()). Leaves the two in @earliest and @time. */
-inline take_time()
+/* take_timestamp(latest_time()). Leaves the two in @earliest and @time. */
+inline take_timestamp()
 {
 #ifdef WITHOUT_LATEST_TIME
 	earliest = reader_time;
@@ -123,7 +123,7 @@ inline take_time()
 /* Sets @closed. */
 inline try_close()
 {
-	timed(take_time())
+	timed(take_timestamp())
 	d_step {
 		reader_extent(my_head).begin_time = earliest;
 		reader_extent(my_head).end_time = time;
@@ -246,7 +246,7 @@ inline send_beacon()
 #ifdef WITHOUT_BEACON_STAMP
 	atomic { port_clock(time) }
 #else
-	take_time();
+	take_timestamp();
 #endif
 	d_step { beacon = time; time = 0; earliest = 0 }
 	kt_ring_flush();
@@ -267,7 +267,7 @@ inline kt_ring_make_end_packet()
 #ifndef WITHOUT_END_BEGINNING
 	end_packet.begin_time = max(time_floor, reader_time);
 #endif
-	take_time();
+	take_timestamp();
 	atomic {
 		if
 #ifndef WITHOUT_END_RECHECK
