@@ -179,7 +179,7 @@ static bool matches_tracepoint(const struct pattern *pattern,
 			       const struct event_names *event)
 {
 	if (!pattern->group && !strcmp(pattern->name, "*"))
-		return !event->shuns_star;
+		return !event->is_not_for_star;
 
 	/* A module's own event may have a separator in its name. */
 	if (matches_name(pattern->text, event))
@@ -201,7 +201,7 @@ static size_t next_word(const char **word, size_t length)
 	return strcspn(*word, " ");
 }
 
-/* Is told each name of a call. Returns true to hear no more. */
+/* Called for each name of a call. Returns true to stop. */
 typedef bool name_visitor(const char *typed, const char *name, size_t length,
 			  void *data);
 
@@ -215,7 +215,7 @@ static bool visit_sides(const struct pattern *pattern,
 	for (prefix = side_prefixes; prefix->text; prefix++) {
 		size_t start = strlen(prefix->text);
 
-		if (prefix->kind != event->kind ||
+		if (prefix->kind != event->side ||
 		    (prefix->is_compat_only && !event->is_compat) ||
 		    start + length > sizeof(name))
 			continue;
@@ -257,17 +257,18 @@ static bool stop_at_match(const char *typed, const char *name, size_t length,
 bool kt_pattern_matches(const struct pattern *pattern,
 			const struct event_names *event)
 {
-	if (event->kind == PATTERN_TRACEPOINT)
+	if (!event->side)
 		return pattern->kinds & PATTERN_TRACEPOINT &&
 		       matches_tracepoint(pattern, event);
-	return pattern->sides & event->kind &&
+	return pattern->sides & event->side &&
 	       visit_call(pattern, pattern->call, event, stop_at_match, NULL);
 }
 
 bool kt_pattern_is_open(const struct pattern *pattern,
 			const struct event_names *event)
 {
-	return strchr(pattern->text, '*') || names_group(pattern, event);
+	return pattern->kinds &&
+	       (strchr(pattern->text, '*') || names_group(pattern, event));
 }
 
 /* @data is the least distance so far. */
@@ -294,7 +295,7 @@ void kt_pattern_consider(const struct pattern *pattern,
 	unsigned int distance = limit;
 	const char *name = event->name;
 
-	if (event->kind != PATTERN_TRACEPOINT) {
+	if (event->side) {
 		/* Also for a tracepoint's pattern, which may lack --syscall. */
 		visit_call(pattern,
 			   pattern->call || pattern->names_side ?

@@ -21,31 +21,34 @@ enum pattern_kind {
 
 /**
  * struct event_names - all that a pattern sees of an event
- * @kind: one bit of enum pattern_kind
  * @name: in traces
  * @alias: tracepoint: the kernel's name, or NULL. System call: the bare name
  * @group: tracepoint: its folder in tracefs, or NULL
  * @synonyms: system call: more bare names, with blanks between, or NULL
+ * @index: system call: its place in lttng's list
+ * @side: PATTERN_ENTRY or PATTERN_EXIT for a system call, 0 for a tracepoint
  * @is_compat: system call: of a 32-bit program on a 64-bit kernel
- * @shuns_star: "*" does not select it
+ * @is_not_for_star: "*" does not select it, as it repeats other events
  * @is_nameless: system call: it stands for those without a name, so of the
  *	bare names only "*" selects it
  */
 struct event_names {
-	unsigned int kind;
 	const char *name;
 	const char *alias;
 	const char *group;
 	const char *synonyms;
+	u16 index;
+	u8 side;
 	bool is_compat;
-	bool shuns_star;
+	bool is_not_for_star;
 	bool is_nameless;
 };
 
 /**
- * struct pattern - a name or a star glob, taken apart. It must not be copied
+ * struct pattern - a name or a star glob, taken apart. It must not be copied.
+ *	One without @kinds matches nothing
  * @text: as typed, less the blanks around it
- * @parts: what the next three point into, in lower case
+ * @parts: what @group, @name and @call point into, in lower case
  * @group: what stood before the name, or NULL
  * @name: the rest
  * @call: the end of @name that may be a system call's bare name, or NULL
@@ -74,7 +77,14 @@ void kt_pattern_parse(struct pattern *pattern, const char *typed,
 bool kt_pattern_matches(const struct pattern *pattern,
 			const struct event_names *event);
 
-/* Is it a glob, or the name of @event's group? */
+/* For messages. */
+static inline const char *pattern_noun(const struct pattern *pattern)
+{
+	return pattern->kinds & PATTERN_TRACEPOINT ? "tracepoint" :
+						     "system call";
+}
+
+/* Could it match events yet to come, as a glob or the name of @event's group? */
 bool kt_pattern_is_open(const struct pattern *pattern,
 			const struct event_names *event);
 

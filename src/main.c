@@ -1,107 +1,91 @@
 // SPDX-License-Identifier: GPL-2.0
+/* Starts every part of the module in order, and stops them in reverse. */
 #include <linux/module.h>
-#include <linux/tracepoint.h>
 
-#include <ktrail/later.h>
-#include <ktrail/source.h>
 #include <ktrail/version.h>
 
+#include "src/abi/descriptors.h"
+#include "src/base/host.h"
+#include "src/base/percpu_perf.h"
 #include "src/boot/boot.h"
-#include "src/buffers/buffer_set.h"
-#include "src/control.h"
-#include "src/host.h"
-#include "src/memory.h"
-#include "src/metadata/keeper.h"
-#include "src/record.h"
-#include "src/triggers/counter.h"
-#include "src/triggers/notifications.h"
+#include "src/core/record.h"
 
-static size_t nr_sources_started;
+/* A source is a folder of probes/ that defines kt_NAME_source, and a line here. */
+/* clang-format off */
+#define FOR_EACH_SOURCE(source) \
+	source(tracepoint) \
+	source(syscall) \
+	source(statedump) \
+	source(logger) \
+	source(clock_step) \
+	source(module) \
+	source(kprobe) \
+	source(uprobe)
+/* clang-format on */
 
-static void stop_sources(void)
+#define DECLARE(name) KTRAIL_DECLARE_SOURCE(name);
+#define ADDRESS(name) &kt_##name##_source,
+
+FOR_EACH_SOURCE(DECLARE)
+
+static int start_sources(void)
 {
-	/* Rules and bindings are freed by callbacks in this module. */
-	rcu_barrier();
-	/* A probe may have been preempted before it reached the tracer. */
-	tracepoint_synchronize_unregister();
+	static struct ktrail_source *const sources[] = { FOR_EACH_SOURCE(
+		ADDRESS) };
 
-	while (nr_sources_started)
-		ktrail_sources[--nr_sources_started]->exit();
+	BUILD_BUG_ON(ARRAY_SIZE(sources) > MAX_SOURCES);
+	return kt_sources_start(sources, ARRAY_SIZE(sources));
 }
 
-static int __init start_sources(void)
-{
-	int error;
+/* A part whose init fails has undone its own work. */
+static const struct part {
+	int (*init)(void);
+	void (*exit)(void);
+} parts[] = {
+	{ kt_control_check_name },
+	{ kt_host_init },
+	{ kt_memory_init },
+	{ kt_workqueue_init, kt_workqueue_exit },
+#ifdef CONFIG_PERF_EVENTS
+	{ kt_percpu_perf_init, kt_percpu_perf_exit },
+#endif
+	{ kt_record_init, kt_record_exit },
+	{ kt_buffer_sets_init, kt_buffer_sets_exit },
+	{ kt_counters_init, kt_counters_exit },
+	{ kt_notifications_init, kt_notifications_exit },
+	{ kt_metadata_init, kt_metadata_exit },
+	{ start_sources, kt_sources_stop },
+	{ kt_boot_init, kt_boot_exit },
+	{ kt_control_init, kt_control_exit },
+};
 
-	while (ktrail_sources[nr_sources_started]) {
-		error = ktrail_sources[nr_sources_started]->init();
-		if (error)
-			return error;
-		nr_sources_started++;
+static void stop_parts(size_t count)
+{
+	while (count--) {
+		if (parts[count].exit)
+			parts[count].exit();
 	}
-	return 0;
 }
 
 static int __init ktrail_init(void)
 {
+	size_t i;
 	int error;
 
-	error = control_check_name();
-	if (error)
-		return error;
-	ktrail_host_init();
-	memory_init();
-	error = ktrail_later_start();
-	if (error)
-		return error;
-	error = record_init();
-	if (error)
-		goto undo_later;
-	error = buffer_sets_init();
-	if (error)
-		goto undo_record;
-	error = counters_init();
-	if (error)
-		goto undo_buffers;
-	notifications_init();
-	keeper_init();
-	error = start_sources();
-	if (error)
-		goto undo_sources;
-	boot_init();
-	error = control_init();
-	if (error)
-		goto undo_boot;
+	for (i = 0; i < ARRAY_SIZE(parts); i++) {
+		error = parts[i].init();
+		if (error) {
+			stop_parts(i);
+			return error;
+		}
+	}
 	return 0;
-
-undo_boot:
-	boot_exit();
-undo_sources:
-	stop_sources();
-	keeper_exit();
-	notifications_exit();
-	counters_exit();
-undo_buffers:
-	buffer_sets_exit();
-undo_record:
-	record_exit();
-undo_later:
-	ktrail_later_stop();
-	return error;
 }
 
 /* Every descriptor pins the module, so only the boot session can be left. */
 static void __exit ktrail_exit(void)
 {
-	control_exit();
-	boot_exit();
-	stop_sources();
-	keeper_exit();
-	notifications_exit();
-	counters_exit();
-	buffer_sets_exit();
-	record_exit();
-	ktrail_later_stop();
+	stop_parts(ARRAY_SIZE(parts));
 }
 
 module_init(ktrail_init);

@@ -25,7 +25,7 @@ completion = $(prefix)/share/bash-completion/completions/ktrail
 
 sources := main.c command.c output.c save.c
 sources += catalogue.c events.c $(sort $(wildcard doctor/*.c))
-flags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -I.. -I../include
+flags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -I.. -I../include/uapi
 flags += -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 libraries :=
 

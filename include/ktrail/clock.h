@@ -1,5 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* A module can replace the clock that stamps events. See docs/clock.md. */
+/* A module can replace the clock that stamps events. See docs/module-api.md. */
 #ifndef KTRAIL_CLOCK_H
 #define KTRAIL_CLOCK_H
 

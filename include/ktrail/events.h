@@ -13,7 +13,7 @@
  *	ktrail_emit(&opened, ktrail_int(channel), ktrail_text(name));
  *	ktrail_unregister(&opened);
  *
- * ktrail's docs/module-events.md is the reference.
+ * ktrail's docs/module-api.md has an example and the rules.
  */
 #ifndef KTRAIL_EVENTS_H
 #define KTRAIL_EVENTS_H

@@ -8,7 +8,7 @@
  */
 #include "lib/ring/ring.h"
 
-#include "include/ktrail/dump.h"
+#include "include/uapi/ktrail/dump.h"
 
 #define CHECK_STORED(live, stored, field)                                    \
 	_Static_assert(offsetof(struct live, field) ==                       \

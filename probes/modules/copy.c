@@ -1,10 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-/*
- * A copy's bytes depend only on what it describes and on its address. So one
- * walk serves to measure a description, to copy it, and to compare it with an
- * earlier copy.
- */
-#include "probes/modules/copy.h"
+/* One walk over a description serves to measure it, and then to copy it. */
+#include "probes/modules/modules.h"
 
 #include <linux/mm.h>
 #include <linux/sizes.h>
@@ -13,26 +9,16 @@
 /* A type counts each time that it is used, as it does in the metadata. */
 #define DESCRIPTION_MAX SZ_1M
 
-enum pass {
-	MEASURE,
-	COPY,
-	COMPARE,
-};
-
 /**
  * struct copier - a walk over a valid description
- * @pass: what is done with each part
  * @block: the copy; NULL while measuring
  * @size: how much of @block has been given out
- * @differs: the description is not that in @block
  * @field: the name of the one at hand
  * @fault: the first reason why the tracer cannot take the description
  */
 struct copier {
-	enum pass pass;
 	void *block;
 	size_t size;
-	bool differs;
 	const char *field;
 	struct ctf_fault fault;
 };
@@ -43,7 +29,9 @@ static void refuse(struct copier *copier, const char *reason)
 		copier->fault = (struct ctf_fault){ copier->field, reason };
 }
 
-static void *take(struct copier *copier, size_t count, size_t size)
+/* Returns the copy of an array. While measuring, that is the original. */
+static void *copy_array(struct copier *copier, const void *from, size_t count,
+			size_t size)
 {
 	size_t offset = ALIGN(copier->size, sizeof(u64));
 
@@ -52,155 +40,88 @@ static void *take(struct copier *copier, size_t count, size_t size)
 		refuse(copier, "the description exceeds 1 MiB");
 	else
 		copier->size = offset + size;
-	return copier->block + offset;
+
+	if (!copier->block)
+		return (void *)from;
+	return count ? memcpy(copier->block + offset, from, size) : NULL;
 }
 
-static void store(struct copier *copier, void *to, const void *from,
-		  size_t size)
+/* Makes *@pointer, which still leads into the original, lead to a copy. */
+#define RELOCATE(copier, pointer, count)                             \
+	({                                                           \
+		void *__copy = copy_array(copier, *(pointer), count, \
+					  sizeof(**(pointer)));      \
+                                                                     \
+		if ((copier)->block)                                 \
+			*(pointer) = __copy;                         \
+		__copy;                                              \
+	})
+
+static void relocate_text(struct copier *copier, const char **text)
 {
-	if (copier->pass == COPY)
-		memcpy(to, from, size);
-	else if (copier->pass == COMPARE && memcmp(to, from, size))
-		copier->differs = true;
+	if (*text)
+		RELOCATE(copier, text, strlen(*text) + 1);
 }
 
-static const char *copy_text(struct copier *copier, const char *text)
+/* @type is a shallow copy. Gives it copies of all that it points to. */
+static void relocate_type(struct copier *copier, struct ctf_type *type)
 {
-	size_t size;
-	char *to;
-
-	if (!text)
-		return NULL;
-	size = strlen(text) + 1;
-	to = take(copier, size, 1);
-	store(copier, to, text, size);
-	return to;
-}
-
-#define STORE(copier, to, value)                            \
-	do {                                                \
-		typeof(to) __value = (value);               \
-                                                            \
-		store(copier, &(to), &__value, sizeof(to)); \
-	} while (0)
-
-static const struct ctf_mapping *copy_mappings(struct copier *copier,
-					       const struct ctf_type *type)
-{
-	const struct ctf_mapping *from = type->mappings;
-	struct ctf_mapping *to = take(copier, type->count, sizeof(*to));
+	struct ctf_attribute *attributes;
 	u32 i;
 
-	for (i = 0; i < type->count && !copier->fault.reason; i++) {
-		STORE(copier, to[i].label, copy_text(copier, from[i].label));
-		STORE(copier, to[i].first, from[i].first);
-		STORE(copier, to[i].last, from[i].last);
-	}
-	return type->count ? to : NULL;
-}
-
-static const struct ctf_attribute *copy_attributes(struct copier *copier,
-						   const struct ctf_type *type)
-{
-	const struct ctf_attribute *from = type->attributes;
-	struct ctf_attribute *to =
-		take(copier, type->nr_attributes, sizeof(*to));
-	u32 i;
-
-	for (i = 0; i < type->nr_attributes && !copier->fault.reason; i++) {
-		STORE(copier, to[i].space, copy_text(copier, from[i].space));
-		STORE(copier, to[i].name, copy_text(copier, from[i].name));
-		STORE(copier, to[i].text, copy_text(copier, from[i].text));
-		STORE(copier, to[i].number, from[i].number);
-	}
-	return type->nr_attributes ? to : NULL;
-}
-
-static void copy_type(struct copier *copier, struct ctf_type *to,
-		      const struct ctf_type *from);
-
-static const struct ctf_field *copy_fields(struct copier *copier,
-					   const struct ctf_type *type)
-{
-	const struct ctf_field *from = type->fields;
-	struct ctf_field *to = take(copier, type->count, sizeof(*to));
-	u32 i;
-
-	for (i = 0; i < type->count && !copier->fault.reason; i++) {
-		copier->field = from[i].name;
-		STORE(copier, to[i].name, copy_text(copier, from[i].name));
-		copy_type(copier, &to[i].type, &from[i].type);
-	}
-	return to;
-}
-
-static const struct ctf_type *copy_element(struct copier *copier,
-					   const struct ctf_type *type)
-{
-	struct ctf_type *to = take(copier, 1, sizeof(*to));
-
-	copy_type(copier, to, type->element);
-	return to;
-}
-
-static void copy_type(struct copier *copier, struct ctf_type *to,
-		      const struct ctf_type *from)
-{
-	struct ctf_type type = *from;
-
-	if (from->align > BITS_PER_BYTE)
+	if (type->align > BITS_PER_BYTE)
 		refuse(copier, "it is aligned on more than a byte");
 
-	type.attributes = copy_attributes(copier, from);
-	type.selector = copy_text(copier, from->selector);
-	switch ((enum ctf_kind)from->kind) {
-	case CTF_ENUM:
-	case CTF_BIT_ARRAY:
-	case CTF_VARINT:
-		type.mappings = copy_mappings(copier, from);
-		break;
-	case CTF_ARRAY:
-	case CTF_SEQUENCE:
-	case CTF_OPTIONAL:
-		type.element = copy_element(copier, from);
-		break;
-	case CTF_STRUCT:
-	case CTF_VARIANT:
-		type.fields = copy_fields(copier, from);
-		break;
-	case CTF_BLOB:
-		type.media_type = copy_text(copier, from->media_type);
-		break;
-	case CTF_INTEGER:
-	case CTF_FLOAT:
-	case CTF_STRING:
-	case CTF_BOOL:
-		type.element = NULL;
-		break;
+	attributes = RELOCATE(copier, &type->attributes, type->nr_attributes);
+	for (i = 0; i < type->nr_attributes && !copier->fault.reason; i++) {
+		relocate_text(copier, &attributes[i].space);
+		relocate_text(copier, &attributes[i].name);
+		relocate_text(copier, &attributes[i].text);
 	}
-	store(copier, to, &type, sizeof(type));
+	relocate_text(copier, &type->selector);
+
+	if (ctf_has_mappings(type)) {
+		struct ctf_mapping *mappings =
+			RELOCATE(copier, &type->mappings, type->count);
+
+		for (i = 0; i < type->count && !copier->fault.reason; i++)
+			relocate_text(copier, &mappings[i].label);
+	} else if (ctf_has_fields(type)) {
+		struct ctf_field *fields =
+			RELOCATE(copier, &type->fields, type->count);
+
+		for (i = 0; i < type->count && !copier->fault.reason; i++) {
+			copier->field = fields[i].name;
+			relocate_text(copier, &fields[i].name);
+			relocate_type(copier, &fields[i].type);
+		}
+	} else if (ctf_has_element(type)) {
+		relocate_type(copier, RELOCATE(copier, &type->element, 1));
+	} else if (type->kind == CTF_BLOB) {
+		relocate_text(copier, &type->media_type);
+	}
 }
 
-static void walk(struct copier *copier, const char *name,
-		 const struct ctf_type *payload)
+static void walk(struct copier *copier, const struct description *original)
 {
-	struct description *to = take(copier, 1, sizeof(*to));
+	struct description *copy =
+		copy_array(copier, original, 1, sizeof(*copy));
 
 	copier->field = "(payload)";
-	STORE(copier, to->name, copy_text(copier, name));
-	copy_type(copier, &to->payload, payload);
-	STORE(copier, to->size, copier->size);
+	relocate_text(copier, &copy->name);
+	relocate_type(copier, &copy->payload);
 }
 
-struct description *ktrail_copy_description(const char *name,
-					    const struct ctf_type *payload,
-					    struct ctf_fault *fault)
+struct description *kt_copy_description(const char *name,
+					const struct ctf_type *payload,
+					struct ctf_fault *fault)
 {
-	struct copier measurer = { .pass = MEASURE }, copier = { .pass = COPY };
+	const struct description original = { name, *payload };
+	struct copier measurer = {}, copier = {};
 
 	if (!kt_ctf_is_valid(payload, fault))
 		return ERR_PTR(-EINVAL);
-	walk(&measurer, name, payload);
+	walk(&measurer, &original);
 	*fault = measurer.fault;
 	if (fault->reason)
 		return ERR_PTR(-EINVAL);
@@ -208,18 +129,6 @@ struct description *ktrail_copy_description(const char *name,
 	copier.block = kvzalloc(measurer.size, GFP_KERNEL);
 	if (!copier.block)
 		return ERR_PTR(-ENOMEM);
-	walk(&copier, name, payload);
+	walk(&copier, &original);
 	return copier.block;
-}
-
-bool ktrail_descriptions_are_equal(const struct description *a,
-				   const struct description *b)
-{
-	struct copier comparer = { .pass = COMPARE, .block = (void *)a };
-
-	/* Being of one size, the walk over @b stays within @a. */
-	if (a->size != b->size)
-		return false;
-	walk(&comparer, b->name, &b->payload);
-	return !comparer.differs;
 }

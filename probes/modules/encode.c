@@ -4,9 +4,8 @@
  * decides what is written, so no mistake in the values can give bytes that a
  * reader would take for something else.
  */
-#include "probes/modules/encode.h"
+#include "probes/modules/modules.h"
 
-#include <ktrail/source.h>
 #include <linux/bitops.h>
 #include <linux/export.h>
 
@@ -433,8 +432,8 @@ static bool put_value(struct encoder *encoder, const struct ctf_type *type,
 	return fail(encoder, wrong_kind);
 }
 
-size_t ktrail_encode(void *to, const struct ctf_type *payload,
-		     const struct ktrail_value *values, struct ctf_fault *fault)
+size_t kt_encode(void *to, const struct ctf_type *payload,
+		 const struct ktrail_value *values, struct ctf_fault *fault)
 {
 	struct encoder encoder = {};
 	const struct scope *scope = &encoder.scope;

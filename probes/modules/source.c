@@ -1,46 +1,43 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The events that modules declare with <ktrail/events.h>. */
-#include <ktrail/events.h>
-#include <ktrail/later.h>
-#include <ktrail/route.h>
-#include <ktrail/source.h>
 #include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "probes/modules/copy.h"
-#include "probes/modules/encode.h"
-#include "probes/sources.h"
+#include <ktrail/route.h>
+
+#include "probes/common/common.h"
+#include "probes/modules/modules.h"
+#include "src/base/deferred.h"
+
+KTRAIL_DECLARE_SOURCE(module);
 
 /* Between two messages about one event's hits. */
 #define QUIET_TIME (5 * HZ)
 
 /**
- * struct ktrail_registration - an event that is registered, or once was
- * @event: what the tracer sees
+ * struct ktrail_registration - an event, from its registration to its last reference
+ * @event: what the core sees
  * @description: what @event points into
- * @declared: the author's variable, or NULL once it is unregistered
- * @node: in the list of all
+ * @declared: the author's variable. Valid until it is unregistered
  * @quiet_until: in jiffies. The hit that moves it on may write @mistake
  * @mistake: for @report
  * @report: logs it. A hit cannot, as it may hold a lock that printk() needs
- *
- * Sessions and late hits may refer to one after its module has left. So it is
- * kept, and serves again, under the same ids, if the same event returns.
  */
 struct ktrail_registration {
 	struct ktrail_event event;
 	struct description *description;
 	struct ktrail_module_event *declared;
-	struct list_head node;
 	unsigned long quiet_until;
 	struct ctf_fault mistake;
-	struct ktrail_later report;
+	struct deferred_call report;
 };
 
-/* Taken before the tracer's lock. */
+/* Covers each change of the source's events. Taken before the core's lock. */
 static DEFINE_MUTEX(registrations_lock);
-static LIST_HEAD(registrations);
+
+/* Hits under way where RCU is not watching, which a grace period does not wait for. */
+static atomic_t nr_unwatched_hits;
 
 static struct ktrail_registration *to_registration(struct ktrail_event *event)
 {
@@ -53,7 +50,7 @@ static void log_mistake(struct work_struct *work)
 		container_of(work, struct ktrail_registration, report.work);
 
 	pr_warn("a hit of event %s is discarded: field %s: %s\n",
-		registration->event.name, registration->mistake.field,
+		registration->event.names.name, registration->mistake.field,
 		registration->mistake.reason);
 }
 
@@ -68,36 +65,23 @@ static void report_mistake(struct ktrail_registration *registration,
 		    until)
 		return;
 	registration->mistake = *mistake;
-	ktrail_later_ask(&registration->report);
+	kt_deferred_queue(&registration->report);
 }
 
-void __ktrail_emit(struct ktrail_module_event *declared,
-		   struct ktrail_value values)
+static void record(struct ktrail_registration *registration,
+		   const struct ktrail_value *values)
 {
 	static const struct ctf_fault no_room = {
 		"(payload)", "it is too large for a channel's sub-buffers"
 	};
-	/* Pairs with the release in offer(). */
-	struct ktrail_registration *registration =
-		smp_load_acquire(&declared->registration);
+	struct ktrail_event *event = &registration->event;
+	void *payload = ktrail_stage(event);
 	struct ctf_fault mistake;
-	struct ktrail_event *event;
-	void *payload;
 	size_t size;
 
-	if (!registration)
-		return;
-	event = &registration->event;
-
-	if (unlikely(!ktrail_may_enter())) {
-		ktrail_count_missed(event, 1);
-		return;
-	}
-
-	payload = ktrail_stage(event);
 	if (!payload)
 		return;
-	size = ktrail_encode(payload, &event->payload, &values, &mistake);
+	size = kt_encode(payload, &event->payload, values, &mistake);
 	if (unlikely(mistake.reason)) {
 		report_mistake(registration, &mistake);
 		ktrail_discard(event);
@@ -106,6 +90,37 @@ void __ktrail_emit(struct ktrail_module_event *declared,
 	if (unlikely(size > ktrail_event_room(event)))
 		report_mistake(registration, &no_room);
 	ktrail_submit(event, payload, size);
+}
+
+static noinline void count_unwatched_hit(struct ktrail_module_event *declared)
+{
+	struct ktrail_registration *registration;
+
+	/* Pairs with wait_for_hits(): it waits for us, or we find no registration. */
+	atomic_inc(&nr_unwatched_hits);
+	smp_mb__after_atomic();
+	registration = smp_load_acquire(&declared->registration);
+	if (registration)
+		ktrail_count_missed(&registration->event, 1);
+	atomic_dec_return_release(&nr_unwatched_hits);
+}
+
+void __ktrail_emit(struct ktrail_module_event *declared,
+		   struct ktrail_value values)
+{
+	struct ktrail_registration *registration;
+
+	/* This keeps the registration from being freed. */
+	preempt_disable_notrace();
+	if (unlikely(!ktrail_may_enter())) {
+		count_unwatched_hit(declared);
+	} else {
+		/* Pairs with the release in add_registration(). */
+		registration = smp_load_acquire(&declared->registration);
+		if (registration)
+			record(registration, &values);
+	}
+	preempt_enable_notrace();
 }
 EXPORT_SYMBOL_GPL(__ktrail_emit);
 
@@ -120,69 +135,66 @@ static void detach(struct ktrail_event *event)
 	static_branch_disable(&to_registration(event)->declared->key);
 }
 
+static void free_registration(struct ktrail_event *event)
+{
+	kvfree(to_registration(event)->description);
+	kfree(to_registration(event));
+}
+
 static const struct ktrail_event_ops ops = {
 	.attach = attach,
 	.detach = detach,
+	.free = free_registration,
 };
 
-static struct ktrail_registration *
-find_unused(const struct description *description)
+/* Makes new hits return at once, and waits for those under way. */
+static void wait_for_hits(struct ktrail_registration *registration)
 {
-	struct ktrail_registration *registration;
-
-	list_for_each_entry(registration, &registrations, node)
-		if (!registration->declared &&
-		    ktrail_descriptions_are_equal(registration->description,
-						  description))
-			return registration;
-	return NULL;
+	WRITE_ONCE(registration->declared->registration, NULL);
+	/* This is also the barrier that pairs with count_unwatched_hit(). */
+	synchronize_rcu();
+	atomic_cond_read_acquire(&nr_unwatched_hits, !VAL);
+	kt_deferred_sync(&registration->report);
 }
 
-/* Takes @description over. */
-static struct ktrail_registration *create(struct description *description)
+/* Takes over @description. */
+static int add_registration(struct ktrail_module_event *declared,
+			    struct description *description)
 {
 	struct ktrail_registration *registration =
 		kzalloc(sizeof(*registration), GFP_KERNEL);
+	int error;
 
 	if (!registration) {
 		kvfree(description);
-		return NULL;
+		return -ENOMEM;
 	}
-	registration->description = description;
-	registration->event.name = description->name;
+	registration->event.names.name = description->name;
 	registration->event.payload = description->payload;
 	registration->event.ops = &ops;
-	registration->event.kind = KTRAIL_TRACEPOINT;
 	registration->event.route = KTRAIL_ROUTE_MODULE;
-	ktrail_later_init(&registration->report, log_mistake);
-	list_add(&registration->node, &registrations);
-	return registration;
-}
-
-static int offer(struct ktrail_module_event *declared,
-		 struct description *description)
-{
-	struct ktrail_registration *registration = find_unused(description);
-	int error;
-
-	if (registration)
-		kvfree(description);
-	else
-		registration = create(description);
-	if (!registration)
-		return -ENOMEM;
-
+	registration->event.preempt_levels = 1;
+	registration->description = description;
 	registration->declared = declared;
 	registration->quiet_until = jiffies;
+	kt_deferred_init(&registration->report, log_mistake);
+
 	/* Before the key can be on, so that no hit is lost. */
 	smp_store_release(&declared->registration, registration);
-
-	error = ktrail_event_add_unique(&registration->event);
+	error = ktrail_event_add(&kt_module_source, &registration->event);
 	if (error) {
-		WRITE_ONCE(declared->registration, NULL);
-		registration->declared = NULL;
+		wait_for_hits(registration);
+		free_registration(&registration->event);
 	}
 	return error;
+}
+
+static bool has_name(const struct ktrail_event *event, void *name)
+{
+	const struct event_names *names = &event->names;
+
+	return !names->side && (!strcmp(name, names->name) ||
+				(names->alias && !strcmp(name, names->alias)));
 }
 
 static const char *name_fault(const char *name)
@@ -209,24 +221,23 @@ static int register_locked(struct ktrail_module_event *event)
 	const char *reason = name_fault(event->name);
 	struct description *description;
 	struct ctf_fault fault;
-	int error;
 
 	if (reason)
 		return refuse(event, reason, -EINVAL);
 	if (event->registration)
 		return refuse(event, "it is registered already", -EBUSY);
 
-	description =
-		ktrail_copy_description(event->name, &event->payload, &fault);
+	description = kt_copy_description(event->name, &event->payload, &fault);
 	if (description == ERR_PTR(-EINVAL))
 		pr_warn("event %s is refused: field %s: %s\n", event->name,
 			fault.field, fault.reason);
 	if (IS_ERR(description))
 		return PTR_ERR(description);
 
-	error = offer(event, description);
-	return error == -EEXIST ? refuse(event, "its name is taken", error) :
-				  error;
+	if (!ktrail_for_each_listed(has_name, (void *)event->name))
+		return add_registration(event, description);
+	kvfree(description);
+	return refuse(event, "its name is taken", -EEXIST);
 }
 
 int ktrail_register(struct ktrail_module_event *event)
@@ -243,12 +254,8 @@ EXPORT_SYMBOL_GPL(ktrail_register);
 static void withdraw(struct ktrail_registration *registration)
 {
 	ktrail_event_withdraw(&registration->event);
-	WRITE_ONCE(registration->declared->registration, NULL);
-	registration->declared = NULL;
-
-	/* A hit has preemption off for as long as it reads the author's data. */
-	synchronize_rcu();
-	ktrail_later_sync(&registration->report);
+	wait_for_hits(registration);
+	ktrail_event_put(&registration->event);
 }
 
 void ktrail_unregister(struct ktrail_module_event *event)
@@ -264,21 +271,22 @@ EXPORT_SYMBOL_GPL(ktrail_unregister);
 static int module_changed(struct notifier_block *block, unsigned long state,
 			  void *module)
 {
-	struct ktrail_registration *registration;
+	struct ktrail_registration *registration, *next;
 
 	if (state == MODULE_STATE_COMING)
 		return NOTIFY_DONE;
 
 	mutex_lock(&registrations_lock);
-	list_for_each_entry(registration, &registrations, node) {
+	list_for_each_entry_safe(registration, next, &kt_module_source.events,
+				 event.node) {
 		unsigned long address = (unsigned long)registration->declared;
 
-		if (!address || !(state == MODULE_STATE_LIVE ?
-					  within_module_init(address, module) :
-					  within_module(address, module)))
+		if (!(state == MODULE_STATE_LIVE ?
+			      within_module_init(address, module) :
+			      within_module(address, module)))
 			continue;
 		pr_warn("event %s was left registered by its module\n",
-			registration->event.name);
+			registration->event.names.name);
 		withdraw(registration);
 	}
 	mutex_unlock(&registrations_lock);
@@ -299,16 +307,12 @@ static int modules_init(void)
 /* A module that can register an event keeps ktrail loaded, so none is left. */
 static void modules_exit(void)
 {
-	struct ktrail_registration *registration, *next;
-
 	unregister_module_notifier(&module_notifier);
-	list_for_each_entry_safe(registration, next, &registrations, node) {
-		kvfree(registration->description);
-		kfree(registration);
-	}
 }
 
-const struct ktrail_source ktrail_module_source = {
+struct ktrail_source kt_module_source = {
 	.init = modules_init,
 	.exit = modules_exit,
+	.selects = kt_select_by_name,
+	.list = kt_list_added,
 };

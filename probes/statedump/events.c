@@ -3,10 +3,8 @@
 #include "probes/statedump/statedump.h"
 
 #include "lib/ctf/bits.h"
-#include "probes/sources.h"
 
-/* Ends a text that does not fit, as in system calls. */
-#define CUT_MARKER "<cut>"
+KTRAIL_DECLARE_SOURCE(statedump);
 
 static const struct ctf_field process_state[] = {
 	{ "tid", CTF_SINT(32) },
@@ -71,14 +69,15 @@ static const struct ctf_field cpu_topology[] = {
 	{ "cores", CTF_UINT(16) },
 };
 
-#define EVENT(suffix, list)                        \
-	{                                          \
-		.name = "lttng_statedump_" suffix, \
-		.payload = CTF_STRUCT_OF(list)     \
+#define EVENT(suffix, list)                              \
+	{                                                \
+		.names.name = "lttng_statedump_" suffix, \
+		.payload = CTF_STRUCT_OF(list)           \
 	}
-#define MARKER(suffix)                                                        \
-	{                                                                     \
-		.name = "lttng_statedump_" suffix, .payload.kind = CTF_STRUCT \
+#define MARKER(suffix)                                   \
+	{                                                \
+		.names.name = "lttng_statedump_" suffix, \
+		.payload.kind = CTF_STRUCT               \
 	}
 
 static struct ktrail_event events[NR_DUMP_EVENTS] = {
@@ -101,7 +100,7 @@ static struct ktrail_event events[NR_DUMP_EVENTS] = {
 	[DUMP_END] = MARKER("end"),
 };
 
-bool dump_is_wanted(enum dump_event event)
+bool kt_dump_is_wanted(enum dump_event event)
 {
 	return ktrail_event_wanted(&events[event]);
 }
@@ -128,8 +127,8 @@ static void write_text(struct ctf_writer *writer, const char *text, size_t rest)
 	kt_ctf_write_string(writer, "");
 }
 
-void dump_values(struct ktrail_session *session, enum dump_event id,
-		 const union dump_value *values)
+void kt_dump_values(struct ktrail_session *session, enum dump_event id,
+		    const union dump_value *values)
 {
 	struct ktrail_event *event = &events[id];
 	void *payload = ktrail_stage(event);
@@ -157,53 +156,37 @@ void dump_values(struct ktrail_session *session, enum dump_event id,
 	if (writer.overflow)
 		ktrail_discard(event);
 	else
-		ktrail_submit_fact(session, event, payload,
-				   ctf_writer_size(&writer));
+		ktrail_submit_state(session, event, payload,
+				    ctf_writer_size(&writer));
 }
 
-/* A part that fails does not keep the others out, but the end marker. */
+/* If a part fails, the others are still dumped, but the end marker is left out. */
 static int dump(struct ktrail_session *session)
 {
 	int task_error, machine_error;
 
-	dump_values(session, DUMP_START, NULL);
-	task_error = dump_tasks(session);
-	machine_error = dump_machine(session);
+	kt_dump_values(session, DUMP_START, NULL);
+	task_error = kt_dump_tasks(session);
+	machine_error = kt_dump_machine(session);
 	if (task_error || machine_error)
 		return task_error ?: machine_error;
 
-	dump_values(session, DUMP_END, NULL);
+	kt_dump_values(session, DUMP_END, NULL);
 	return 0;
-}
-
-static void withdraw_events(size_t count)
-{
-	while (count)
-		ktrail_event_withdraw(&events[--count]);
 }
 
 static int statedump_init(void)
 {
-	size_t i;
-	int error;
+	int i, error = 0;
 
-	for (i = 0; i < NR_DUMP_EVENTS; i++) {
-		error = ktrail_event_add(&events[i]);
-		if (error) {
-			withdraw_events(i);
-			return error;
-		}
-	}
-	return 0;
+	for (i = 0; i < NR_DUMP_EVENTS && !error; i++)
+		error = ktrail_event_add(&kt_statedump_source, &events[i]);
+	return error;
 }
 
-static void statedump_exit(void)
-{
-	withdraw_events(NR_DUMP_EVENTS);
-}
-
-const struct ktrail_source ktrail_statedump_source = {
+struct ktrail_source kt_statedump_source = {
 	.init = statedump_init,
-	.exit = statedump_exit,
+	.selects = kt_select_by_name,
+	.list = kt_list_added,
 	.dump = dump,
 };

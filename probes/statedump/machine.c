@@ -3,7 +3,6 @@
 #include "probes/statedump/statedump.h"
 
 #include <linux/cpu.h>
-#include <linux/file.h>
 #include <linux/inetdevice.h>
 #include <linux/interrupt.h>
 #include <linux/irq.h>
@@ -13,9 +12,8 @@
 #include <linux/topology.h>
 #include <linux/utsname.h>
 
-#include <ktrail/kernel_fs.h>
-
-#include "src/compat/irq.h"
+#include "src/base/compat/compat.h"
+#include "src/base/host.h"
 
 static void dump_actions(struct ktrail_session *session, struct irq_data *data)
 {
@@ -77,7 +75,7 @@ static void dump_interfaces(struct ktrail_session *session)
 }
 
 /* "major minor blocks name". The heading does not parse. */
-static void dump_partition(struct ktrail_session *session, const char *line)
+static void dump_partition(char *line, void *session)
 {
 	unsigned int major, minor;
 	char name[64];
@@ -85,32 +83,6 @@ static void dump_partition(struct ktrail_session *session, const char *line)
 	if (sscanf(line, "%u %u %*s %63s", &major, &minor, name) == 3)
 		dump_record(session, DUMP_BLOCK_DEVICE, { MKDEV(major, minor) },
 			    { .text = name });
-}
-
-/* The block layer exports no way to walk its devices. */
-static int dump_block_devices(struct ktrail_session *session)
-{
-	struct file *file = ktrail_open_proc("partitions");
-	loff_t position = 0;
-	size_t held = 0;
-	char text[256];
-	ssize_t got;
-
-	if (IS_ERR(file))
-		return PTR_ERR(file) == -ENOENT ? 0 : PTR_ERR(file);
-
-	while ((got = kernel_read(file, text + held, sizeof(text) - 1 - held,
-				  &position)) > 0) {
-		char *rest = text;
-
-		text[held + got] = '\0';
-		while (strchr(rest, '\n'))
-			dump_partition(session, strsep(&rest, "\n"));
-		held = strlen(rest);
-		memmove(text, rest, held);
-	}
-	fput(file);
-	return got;
 }
 
 static void dump_cpu(struct ktrail_session *session, unsigned int cpu)
@@ -145,17 +117,19 @@ static void dump_cpus(struct ktrail_session *session)
 	cpus_read_unlock();
 }
 
-int dump_machine(struct ktrail_session *session)
+int kt_dump_machine(struct ktrail_session *session)
 {
 	int error = 0;
 
-	if (dump_is_wanted(DUMP_INTERRUPT))
+	if (kt_dump_is_wanted(DUMP_INTERRUPT))
 		dump_interrupts(session);
-	if (IS_ENABLED(CONFIG_NET) && dump_is_wanted(DUMP_NETWORK_INTERFACE))
+	if (IS_ENABLED(CONFIG_NET) && kt_dump_is_wanted(DUMP_NETWORK_INTERFACE))
 		dump_interfaces(session);
-	if (dump_is_wanted(DUMP_BLOCK_DEVICE))
-		error = dump_block_devices(session);
-	if (dump_is_wanted(DUMP_CPU_TOPOLOGY))
+	/* The block layer exports no way to walk its devices. */
+	if (kt_dump_is_wanted(DUMP_BLOCK_DEVICE))
+		error = kt_read_proc_lines("partitions", dump_partition,
+					   session);
+	if (kt_dump_is_wanted(DUMP_CPU_TOPOLOGY))
 		dump_cpus(session);
 	return error;
 }

@@ -13,7 +13,7 @@
 #include <linux/utsname.h>
 #include <net/net_namespace.h>
 
-#include <ktrail/mount_ns.h>
+#include "src/base/host.h"
 
 /* Under RCU, which keeps the task's pid and so its namespaces. */
 static void dump_pid_levels(struct ktrail_session *session,
@@ -56,8 +56,8 @@ static void dump_proxy(struct ktrail_session *session, struct task_struct *task,
 		dump_flat(session, DUMP_CGROUP_NS, task, &proxy->cgroup_ns->ns);
 	if (proxy->ipc_ns)
 		dump_flat(session, DUMP_IPC_NS, task, &proxy->ipc_ns->ns);
-	if (ktrail_mount_ns(proxy))
-		dump_flat(session, DUMP_MNT_NS, task, ktrail_mount_ns(proxy));
+	if (mount_ns_of(proxy))
+		dump_flat(session, DUMP_MNT_NS, task, mount_ns_of(proxy));
 	if (IS_ENABLED(CONFIG_NET))
 		dump_flat(session, DUMP_NET_NS, task, &proxy->net_ns->ns);
 	if (IS_ENABLED(CONFIG_TIME_NS))
@@ -65,7 +65,8 @@ static void dump_proxy(struct ktrail_session *session, struct task_struct *task,
 	dump_flat(session, DUMP_UTS_NS, task, &proxy->uts_ns->ns);
 }
 
-void dump_namespaces(struct ktrail_session *session, struct task_struct *task)
+void kt_dump_namespaces(struct ktrail_session *session,
+			struct task_struct *task)
 {
 	rcu_read_lock();
 	dump_pid_levels(session, task);

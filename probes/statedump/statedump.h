@@ -6,7 +6,7 @@
 #ifndef KTRAIL_PROBES_STATEDUMP_H
 #define KTRAIL_PROBES_STATEDUMP_H
 
-#include <ktrail/source.h>
+#include "probes/common/common.h"
 
 enum dump_event {
 	DUMP_START,
@@ -34,18 +34,20 @@ union dump_value {
 	const char *text;
 };
 
-bool dump_is_wanted(enum dump_event event);
+bool kt_dump_is_wanted(enum dump_event event);
 
 /* Any context. */
-void dump_values(struct ktrail_session *session, enum dump_event event,
-		 const union dump_value *values);
+void kt_dump_values(struct ktrail_session *session, enum dump_event event,
+		    const union dump_value *values);
 
 #define dump_record(session, event, ...) \
-	dump_values(session, event, (const union dump_value[]){ __VA_ARGS__ })
+	kt_dump_values(session, event,   \
+		       (const union dump_value[]){ __VA_ARGS__ })
 
-int dump_tasks(struct ktrail_session *session);
-int dump_machine(struct ktrail_session *session);
+int kt_dump_tasks(struct ktrail_session *session);
+int kt_dump_machine(struct ktrail_session *session);
 
-void dump_namespaces(struct ktrail_session *session, struct task_struct *task);
+void kt_dump_namespaces(struct ktrail_session *session,
+			struct task_struct *task);
 
 #endif

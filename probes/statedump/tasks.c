@@ -11,7 +11,7 @@
 #include <linux/slab.h>
 #include <linux/xarray.h>
 
-#include <ktrail/clear_text.h>
+#include "src/base/clear_text.h"
 
 /* The numbers that viewers know. */
 enum thread_status {
@@ -163,7 +163,7 @@ static int dump_task(struct task_walk *walk, struct task_struct *task)
 	struct files_struct *table = READ_ONCE(task->files);
 
 	dump_state(walk, task, table);
-	dump_namespaces(walk->session, task);
+	kt_dump_namespaces(walk->session, task);
 	return dump_files(walk, task, table);
 }
 
@@ -172,7 +172,7 @@ static bool is_any_wanted(void)
 	enum dump_event event;
 
 	for (event = DUMP_PROCESS_STATE; event <= DUMP_FILE_DESCRIPTOR; event++)
-		if (dump_is_wanted(event))
+		if (kt_dump_is_wanted(event))
 			return true;
 	return false;
 }
@@ -188,7 +188,7 @@ static bool may_list_files(void)
 	return false;
 }
 
-int dump_tasks(struct ktrail_session *session)
+int kt_dump_tasks(struct ktrail_session *session)
 {
 	struct task_struct *task;
 	struct task_walk *walk;
@@ -202,7 +202,7 @@ int dump_tasks(struct ktrail_session *session)
 	if (!walk)
 		return -ENOMEM;
 	walk->session = session;
-	walk->lists_files = dump_is_wanted(DUMP_FILE_DESCRIPTOR) &&
+	walk->lists_files = kt_dump_is_wanted(DUMP_FILE_DESCRIPTOR) &&
 			    may_list_files();
 	xa_init(&walk->dumped_tables);
 

@@ -34,12 +34,12 @@ static const char *const symbols[SYSCALL_ABIS][NR_syscalls] = {
 
 #elif defined(CONFIG_ARM64)
 #define listed_symbol(abi, nr) \
-	((abi) == SYSCALL_NATIVE ? NULL : syscall_arm32_symbol(nr))
+	((abi) == SYSCALL_NATIVE ? NULL : kt_syscall_arm32_symbol(nr))
 #else
 #define listed_symbol(abi, nr) NULL
 #endif
 
-const char *syscall_symbol(enum syscall_abi abi, unsigned int nr)
+const char *kt_syscall_symbol(enum syscall_abi abi, unsigned int nr)
 {
 	const char *symbol = listed_symbol(abi, nr);
 
@@ -48,7 +48,7 @@ const char *syscall_symbol(enum syscall_abi abi, unsigned int nr)
 	return strcmp(symbol, "sys_mmap_pgoff") ? symbol : "sys_mmap2";
 }
 
-const char *syscall_name_of(const char *symbol)
+const char *kt_syscall_name_of(const char *symbol)
 {
 	symbol += str_has_prefix(symbol, "compat_");
 	symbol += strlen("sys_");
@@ -56,7 +56,7 @@ const char *syscall_name_of(const char *symbol)
 	return symbol + str_has_prefix(symbol, "arm64_");
 }
 
-bool syscall_may_be_an_exec(enum syscall_abi abi, unsigned int nr)
+bool kt_syscall_may_be_an_exec(enum syscall_abi abi, unsigned int nr)
 {
 	if (!IS_ENABLED(CONFIG_ARM64))
 		return false;

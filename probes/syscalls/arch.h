@@ -52,15 +52,15 @@ static __always_inline enum syscall_abi syscall_current_abi(void)
 }
 
 /* "sys_read", say, or NULL if the headers do not tell. @nr < NR_syscalls. */
-const char *syscall_symbol(enum syscall_abi abi, unsigned int nr);
+const char *kt_syscall_symbol(enum syscall_abi abi, unsigned int nr);
 
 /* "read", say: the symbol without the prefixes that the kernel gives it. */
-const char *syscall_name_of(const char *symbol);
+const char *kt_syscall_name_of(const char *symbol);
 
 /*
  * arm64 keeps an exec's number when the new program has the other ABI, in which
  * that number is another call's. Is this such a call?
  */
-bool syscall_may_be_an_exec(enum syscall_abi abi, unsigned int nr);
+bool kt_syscall_may_be_an_exec(enum syscall_abi abi, unsigned int nr);
 
 #endif

@@ -4,13 +4,17 @@
 
 #include <linux/stddef.h>
 
+#ifdef CONFIG_ARM64
+
 #define __SYSCALL(nr, symbol) [nr] = #symbol,
 
 static const char *const symbols[] = {
-#include "src/compat/arm32_calls.h"
+#include "src/base/compat/arm32_calls.h"
 };
 
-const char *syscall_arm32_symbol(unsigned int nr)
+const char *kt_syscall_arm32_symbol(unsigned int nr)
 {
 	return nr < sizeof(symbols) / sizeof(*symbols) ? symbols[nr] : NULL;
 }
+
+#endif

@@ -5,6 +5,6 @@
 #define ARM32_NR_EXECVE 11
 
 /* The function of a 32-bit call on arm64, or NULL. */
-const char *syscall_arm32_symbol(unsigned int nr);
+const char *kt_syscall_arm32_symbol(unsigned int nr);
 
 #endif

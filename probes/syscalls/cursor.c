@@ -3,17 +3,15 @@
  * Another thread may change or unmap user memory at any time. So each byte is
  * read once, and lengths come from the copy, never from the original.
  */
-#include "probes/syscalls/cursor.h"
+#include "probes/syscalls/decoders.h"
 
 #include <linux/limits.h>
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 
-#include "probes/syscalls/page_cache.h"
-
 static const char null_marker[] = "<null>";
 static const char unreadable_marker[] = CURSOR_UNREADABLE;
-static const char cut_marker[] = "<cut>";
+static const char cut_marker[] = CUT_MARKER;
 
 static_assert(sizeof(unreadable_marker) <= CURSOR_TEXT_MIN);
 
@@ -30,14 +28,14 @@ static noinline bool read_by_pages(void *to, unsigned long address, size_t size)
 	for (; size; to += piece, address += piece, size -= piece) {
 		piece = within_page(address, size);
 		if (copy_from_user_nofault(to, (void __user *)address, piece) &&
-		    !syscall_read_page_cache(to, address, piece))
+		    !kt_syscall_read_page_cache(to, address, piece))
 			return false;
 	}
 	return true;
 }
 
-bool cursor_read(struct cursor *cursor, void *to, unsigned long address,
-		 size_t size)
+bool kt_cursor_read(struct cursor *cursor, void *to, unsigned long address,
+		    size_t size)
 {
 	if (!size)
 		return true;
@@ -71,8 +69,8 @@ static noinline long read_text_by_pages(char *to, unsigned long address,
 	do {
 		piece = within_page(address + done, size - done);
 		length = read_text(to + done, address + done, piece);
-		if (length < 0 &&
-		    syscall_read_page_cache(to + done, address + done, piece))
+		if (length < 0 && kt_syscall_read_page_cache(
+					  to + done, address + done, piece))
 			length = strnlen(to + done, piece);
 		if (length < 0)
 			return -1 - done;
@@ -90,8 +88,8 @@ static noinline void put_unreadable(struct cursor *cursor, size_t readable,
 	cursor_put(cursor, unreadable_marker, sizeof(unreadable_marker));
 }
 
-bool cursor_put_text(struct cursor *cursor, unsigned long address,
-		     size_t length, size_t room)
+bool kt_cursor_put_text(struct cursor *cursor, unsigned long address,
+			size_t length, size_t room)
 {
 	size_t size;
 	long copied;

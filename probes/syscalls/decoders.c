@@ -17,8 +17,6 @@
 #include <net/af_unix.h>
 #include <net/inet_sock.h>
 
-#include "probes/syscalls/syscall.h"
-
 /* Limits on the time spent with preemption off. */
 #define EXEC_ARGS_MAX 1024
 #define POLL_SCAN_MAX 16384
@@ -65,13 +63,13 @@ static const struct ctf_field text_fields[] = { { NULL, CTF_TEXT } };
 
 static void write_text(struct cursor *cursor, const unsigned long *arg)
 {
-	cursor_put_text(cursor, *arg, SIZE_MAX, cursor->share);
+	kt_cursor_put_text(cursor, *arg, SIZE_MAX, cursor->share);
 }
 
 /* Text that needs no NUL: the next argument is its length. */
 static void write_chars(struct cursor *cursor, const unsigned long *arg)
 {
-	cursor_put_text(cursor, arg[0], max((int)arg[1], 0), cursor->share);
+	kt_cursor_put_text(cursor, arg[0], max((int)arg[1], 0), cursor->share);
 }
 
 static const struct ctf_field int_at_fields[] = { { NULL, CTF_SINT(32) } };
@@ -81,7 +79,7 @@ static void write_int_at(struct cursor *cursor, const unsigned long *arg)
 {
 	int length;
 
-	if (!cursor_read(cursor, &length, *arg, sizeof(length)) && *arg)
+	if (!kt_cursor_read(cursor, &length, *arg, sizeof(length)) && *arg)
 		length = -1;
 	cursor_put(cursor, &length, sizeof(length));
 }
@@ -94,7 +92,8 @@ static void write_fd_pair(struct cursor *cursor, const unsigned long *arg)
 {
 	int fds[2];
 
-	if (!cursor_read(cursor, fds, if_succeeded(cursor, *arg), sizeof(fds)))
+	if (!kt_cursor_read(cursor, fds, if_succeeded(cursor, *arg),
+			    sizeof(fds)))
 		fds[0] = fds[1] = -1;
 	cursor_put(cursor, fds, sizeof(fds));
 }
@@ -112,7 +111,7 @@ static bool next_pointer(struct cursor *cursor, unsigned long *address,
 		u32 compat;
 	} value;
 	size_t size = cursor->is_compat ? sizeof(u32) : sizeof(long);
-	bool readable = cursor_read(cursor, &value, *address, size);
+	bool readable = kt_cursor_read(cursor, &value, *address, size);
 
 	*address += size;
 	*pointer = cursor->is_compat ? value.compat : value.native;
@@ -136,7 +135,8 @@ static void write_argv(struct cursor *cursor, const unsigned long *arg)
 			list->overflow = 1;
 			break;
 		}
-		if (!cursor_put_text(cursor, text, SIZE_MAX, end - cursor->at))
+		if (!kt_cursor_put_text(cursor, text, SIZE_MAX,
+					end - cursor->at))
 			list->overflow = 1;
 		list->length++;
 	}
@@ -206,7 +206,7 @@ static void write_sockaddr(struct cursor *cursor, const unsigned long *arg)
 {
 	union address addr = {};
 	int size = clamp_t(int, arg[1], 0, sizeof(addr.un));
-	bool is_read = cursor_read(cursor, &addr, arg[0], size);
+	bool is_read = kt_cursor_read(cursor, &addr, arg[0], size);
 
 	put_address(cursor, &addr, size);
 	if (!is_read && arg[0])
@@ -325,8 +325,8 @@ static void write_pollfds(struct cursor *cursor, const unsigned long *arg)
 		const struct pollfd *fd = &batch[i % BATCH];
 
 		if (fd == batch &&
-		    !cursor_read(cursor, batch, arg[0] + i * sizeof(*fd),
-				 min_t(u32, scan - i, BATCH) * sizeof(*fd)))
+		    !kt_cursor_read(cursor, batch, arg[0] + i * sizeof(*fd),
+				    min_t(u32, scan - i, BATCH) * sizeof(*fd)))
 			break;
 		if (cursor->is_exit && !fd->revents)
 			continue;
@@ -372,8 +372,8 @@ static void write_fd_sets(struct cursor *cursor, const unsigned long *arg)
 	for (set = 1; set <= 3; set++) {
 		u16 length = arg[set] ? min(size, room) : 0;
 
-		if (!cursor_read(cursor, cursor->at + sizeof(length), arg[set],
-				 length))
+		if (!kt_cursor_read(cursor, cursor->at + sizeof(length),
+				    arg[set], length))
 			length = 0;
 		if (arg[set] && length < size)
 			*overflow = 1;
@@ -449,7 +449,7 @@ static void put_epoll_event(struct cursor *cursor,
 static void write_epoll_event(struct cursor *cursor, const unsigned long *arg)
 {
 	struct epoll_event event;
-	bool is_read = cursor_read(cursor, &event, *arg, sizeof(event));
+	bool is_read = kt_cursor_read(cursor, &event, *arg, sizeof(event));
 
 	put_epoll_event(cursor, &event);
 	*cursor->at++ = !is_read && *arg;
@@ -471,8 +471,9 @@ static void write_epoll_events(struct cursor *cursor, const unsigned long *arg)
 		const struct epoll_event *event = &batch[i % BATCH];
 
 		if (event == batch &&
-		    !cursor_read(cursor, batch, *arg + i * sizeof(*event),
-				 min_t(u32, limit - i, BATCH) * sizeof(*event)))
+		    !kt_cursor_read(cursor, batch, *arg + i * sizeof(*event),
+				    min_t(u32, limit - i, BATCH) *
+					    sizeof(*event)))
 			break;
 		put_epoll_event(cursor, event);
 	}
@@ -503,7 +504,7 @@ static const struct syscall_decoder decoders[] = {
 	DECODER("epoll_events", write_epoll_events, epoll_events_fields),
 };
 
-const struct syscall_decoder *syscall_find_decoder(const char *name)
+const struct syscall_decoder *kt_syscall_find_decoder(const char *name)
 {
 	size_t i;
 

@@ -6,14 +6,10 @@
 #include <linux/slab.h>
 #include <trace/syscall.h>
 
-#include "probes/syscalls/decoders.h"
-#include "probes/syscalls/synonyms.h"
+#include <ktrail/route.h>
+
 #include "probes/syscalls/syscall.h"
 #include "probes/syscalls/table.h"
-
-/* The most that one event has. */
-#define MAX_STEPS 12
-#define MAX_FIELDS 16
 
 /* Thousands of small things are freed together, so they share pages. */
 struct pool_page {
@@ -46,7 +42,7 @@ static void *pool_copy(const void *from, size_t size)
 	return copy ? memcpy(copy, from, size) : NULL;
 }
 
-void syscall_free_all(void)
+void kt_syscall_free_all(void)
 {
 	while (pool) {
 		struct pool_page *page = pool;
@@ -105,64 +101,52 @@ static bool is_const_char_pointer(const char *type)
 	       star == strrchr(type, '*');
 }
 
-/* An event in the making. */
-struct draft {
+/* The entry or the exit of the call that is being described. */
+struct side {
 	struct syscall_event *event;
-	unsigned int field_count;
-	unsigned int step_count;
-	struct ctf_field fields[MAX_FIELDS];
-	struct syscall_step steps[MAX_STEPS];
+	struct draft draft;
 };
 
-/* Loading is single-threaded, and these are too large for the stack. */
-static struct draft on_entry, on_exit;
+/* Loading is single-threaded. */
+static struct side on_entry, on_exit;
 
-static void add_field(struct draft *draft, const char *name,
-		      const struct ctf_type *type)
-{
-	if (!WARN_ON(draft->field_count == MAX_FIELDS))
-		draft->fields[draft->field_count++] =
-			(struct ctf_field){ name, *type };
-}
-
-static void add_step(struct draft *draft, const struct syscall_decoder *decoder,
+static void add_step(struct side *side, const struct syscall_decoder *decoder,
 		     u8 value, u8 size)
 {
-	struct syscall_event *event = draft->event;
+	const struct syscall_step step = { decoder, value, size };
 
-	if (WARN_ON(draft->step_count == MAX_STEPS))
-		return;
-	draft->steps[draft->step_count++] =
-		(struct syscall_step){ decoder, value, size };
-	event->size += size;
-	event->decoders += !!decoder;
+	kt_draft_add_step(&side->draft, &step, sizeof(step));
+	side->event->size += size;
+	side->event->decoders += !!decoder;
 }
 
 /* @type names a decoder or a C type. */
-static void add_value(struct draft *draft, const char *name, const char *type,
+static void add_value(struct side *side, const char *name, const char *type,
 		      u8 value)
 {
-	const struct syscall_decoder *decoder = syscall_find_decoder(type);
+	const struct syscall_decoder *decoder = kt_syscall_find_decoder(type);
 	const struct integer_type *integer;
 	unsigned int i, size;
 
 	if (decoder) {
 		for (i = 0; i < decoder->field_count; i++)
-			add_field(draft, decoder->fields[i].name ?: name,
-				  &decoder->fields[i].type);
-		add_step(draft, decoder, value, 0);
+			kt_draft_add_field(&side->draft,
+					   decoder->fields[i].name ?: name,
+					   &decoder->fields[i].type);
+		add_step(side, decoder, value, 0);
 		return;
 	}
 
 	integer = find_integer_type(type);
 	size = integer->size;
-	if (draft->event->is_compat && value < SYSCALL_ARGS)
+	if (side->event->event.names.is_compat && value < SYSCALL_ARGS)
 		size = min_t(unsigned int, size, sizeof(u32));
-	add_field(draft, name,
-		  &(struct ctf_type)CTF_UINT(size * BITS_PER_BYTE,
-					     .is_signed = integer->is_signed,
-					     .base = integer->base));
-	add_step(draft, NULL, value, size);
+	kt_draft_add_field(
+		&side->draft, name,
+		&(struct ctf_type)CTF_UINT(size * BITS_PER_BYTE,
+					   .is_signed = integer->is_signed,
+					   .base = integer->base));
+	add_step(side, NULL, value, size);
 }
 
 /* One field of a row: an optional mark, a name, and an optional type. */
@@ -178,7 +162,7 @@ static void add_row_field(char *text, const char *kernel_type, u8 arg,
 		add_value(&on_exit, name, text ?: kernel_type, arg);
 }
 
-/* Returns how many arguments the row covers, or -ENOMEM. */
+/* Returns how many arguments the row covers. */
 static int add_row(const struct syscall_row *row,
 		   const struct syscall_metadata *meta)
 {
@@ -187,7 +171,7 @@ static int add_row(const struct syscall_row *row,
 	int arg;
 
 	if (!words)
-		return -ENOMEM;
+		on_entry.draft.error = -ENOMEM;
 	for (arg = 0; words && *words; arg++) {
 		bool is_typed = meta && arg < meta->nb_args;
 		char *word = strsep(&words, " ");
@@ -211,27 +195,25 @@ static void add_metadata(const struct syscall_metadata *meta, int arg)
 	}
 }
 
-static void add_raw_arguments(struct draft *draft)
+static void add_raw_arguments(struct side *side)
 {
 	static const struct ctf_type word = CTF_HEX(BITS_PER_LONG);
 	static const struct ctf_type words = CTF_ARRAY_OF(&word, SYSCALL_ARGS);
 	int arg;
 
-	add_field(draft, "args", &words);
+	kt_draft_add_field(&side->draft, "args", &words);
 	for (arg = 0; arg < SYSCALL_ARGS; arg++)
-		add_step(draft, NULL, arg, sizeof(long));
+		add_step(side, NULL, arg, sizeof(long));
 }
 
-static void start_event(struct draft *draft, struct syscall_event *event,
-			enum ktrail_event_kind kind, enum syscall_abi abi,
+static void start_event(struct side *side, struct syscall_event *event,
+			enum pattern_kind kind, enum syscall_abi abi,
 			bool loses_number)
 {
-	draft->event = event;
-	draft->field_count = 0;
-	draft->step_count = 0;
-	event->event.kind = kind;
-	event->is_compat = abi != SYSCALL_NATIVE;
-	event->event.syscall_bits = event->is_compat ? 32 : BITS_PER_LONG;
+	*side = (struct side){ event, EMPTY_DRAFT };
+	event->event.names.side = kind;
+	event->event.names.is_compat = abi != SYSCALL_NATIVE;
+	event->event.route = KTRAIL_ROUTE_SYSCALL;
 	event->loses_number = loses_number;
 }
 
@@ -241,105 +223,100 @@ static struct syscall *start_call(enum syscall_abi abi, bool loses_number)
 
 	if (!call)
 		return NULL;
-	start_event(&on_entry, &call->entry, KTRAIL_SYSCALL_ENTRY, abi,
-		    loses_number);
-	start_event(&on_exit, &call->exit, KTRAIL_SYSCALL_EXIT, abi,
-		    loses_number);
+	start_event(&on_entry, &call->entry, PATTERN_ENTRY, abi, loses_number);
+	start_event(&on_exit, &call->exit, PATTERN_EXIT, abi, loses_number);
 	return call;
 }
 
 /* Gathering all the values costs more than writing the few that most calls have. */
-static void read_registers_if_possible(struct draft *draft)
+static void read_registers_if_possible(struct side *side)
 {
-	struct syscall_event *event = draft->event;
-	struct syscall_step *step, *end = draft->steps + draft->step_count;
+	struct syscall_step *first = side->draft.steps, *step;
+	struct syscall_step *end = first + side->draft.nr_steps;
 
-	if (event->is_compat || event->decoders)
+	if (side->event->event.names.is_compat || side->event->decoders)
 		return;
-	for (step = draft->steps; step < end; step++)
+	for (step = first; step < end; step++)
 		if (syscall_register_of(step->value) < 0)
 			return;
-	for (step = draft->steps; step < end; step++)
+	for (step = first; step < end; step++)
 		step->value = syscall_register_of(step->value);
-	event->reads_registers = true;
+	side->event->reads_registers = true;
 }
 
 static bool name_event(struct syscall_event *event, const char *site,
 		       const char *name)
 {
+	struct event_names *names = &event->event.names;
 	char full[KTRAIL_NAME_SIZE];
 	int length = scnprintf(full, sizeof(full), "%ssyscall_%s_%s",
-			       event->is_compat ? "compat_" : "", site, name);
+			       names->is_compat ? "compat_" : "", site, name);
 
-	event->event.name = pool_copy(full, length + 1);
-	event->event.alias = event->event.name + length - strlen(name);
-	return event->event.name;
+	names->name = pool_copy(full, length + 1);
+	names->alias = names->name + length - strlen(name);
+	return names->name;
 }
 
-static bool finish_event(struct draft *draft, const char *site,
-			 const char *name)
+/* Moves the draft to the pool, even if that fails. */
+static bool finish_event(struct side *side, const char *site, const char *name)
 {
-	struct syscall_event *event = draft->event;
-	struct ktrail_event *class = &event->event;
+	struct syscall_event *event = side->event;
+	struct ctf_type *payload = &event->event.payload;
+	const struct draft *draft = &side->draft;
 
-	class->payload.kind = CTF_STRUCT;
-	class->payload.count = draft->field_count;
-	class->payload.fields = pool_copy(
-		draft->fields, draft->field_count * sizeof(*draft->fields));
-	read_registers_if_possible(draft);
+	read_registers_if_possible(side);
+	*payload = draft->payload;
+	payload->fields = pool_copy(payload->fields,
+				    payload->count * sizeof(*payload->fields));
 	event->steps = pool_copy(draft->steps,
-				 draft->step_count * sizeof(*draft->steps));
-	if (!name_event(event, site, name) || !class->payload.fields ||
-	    !event->steps)
-		return false;
-	event->steps_end = event->steps + draft->step_count;
-	return true;
+				 draft->nr_steps * sizeof(*event->steps));
+	event->steps_end = event->steps + draft->nr_steps;
+	kfree(draft->payload.fields);
+	kfree(draft->steps);
+	return !draft->error && payload->fields && event->steps &&
+	       name_event(event, site, name);
 }
 
-static bool reads_constant(const struct draft *draft)
-{
-	unsigned int i;
-
-	for (i = 0; i < draft->step_count; i++) {
-		if (draft->steps[i].decoder &&
-		    draft->steps[i].decoder->reads_constant)
-			return true;
-	}
-	return false;
-}
-
-/* It shares the entry's fields and steps. */
+/* If the entry reads constant memory. The event shares its fields and steps. */
 static bool add_late_event(struct syscall_event *entry, const char *name)
 {
-	struct syscall_event *late = pool_copy(entry, sizeof(*entry));
+	const struct syscall_step *step = entry->steps;
 
-	if (!late || !name_event(late, "late", name))
+	while (step < entry->steps_end &&
+	       !(step->decoder && step->decoder->reads_constant))
+		step++;
+	if (step == entry->steps_end)
+		return true;
+
+	/* The copy is made before the assignment, so it has no late event itself. */
+	entry->late = pool_copy(entry, sizeof(*entry));
+	if (!entry->late)
 		return false;
-	late->event.is_second_reading = true;
-	entry->late = late;
-	return true;
+	entry->late->event.is_second_reading = true;
+	return name_event(entry->late, "late", name);
 }
 
 static bool add_synonyms(struct syscall *call, const char *name)
 {
-	struct ktrail_event *entry = &call->entry.event;
+	struct event_names *names = &call->entry.event.names;
 	char words[SYNONYMS_SIZE];
-	size_t length =
-		syscall_synonyms(words, name, entry->syscall_bits == 32);
+	size_t length = kt_syscall_synonyms(
+		words, name, names->is_compat || BITS_PER_LONG == 32);
 
 	if (!length)
 		return true;
-	entry->synonyms = pool_copy(words, length + 1);
-	call->exit.event.synonyms = entry->synonyms;
-	return entry->synonyms;
+	names->synonyms = pool_copy(words, length + 1);
+	call->exit.event.names.synonyms = names->synonyms;
+	return names->synonyms;
 }
 
 static struct syscall *finish_call(struct syscall *call, const char *name)
 {
-	if (add_synonyms(call, name) &&
-	    finish_event(&on_entry, "entry", name) &&
-	    finish_event(&on_exit, "exit", name) &&
-	    (!reads_constant(&on_entry) || add_late_event(&call->entry, name)))
+	bool has_entry = finish_event(&on_entry, "entry", name);
+	bool has_exit = finish_event(&on_exit, "exit", name);
+
+	if (has_entry && has_exit && add_synonyms(call, name) &&
+	    add_late_event(&call->entry, name))
 		return call;
 	return NULL;
 }
@@ -351,7 +328,7 @@ find_metadata(const struct syscall_metadata **natives, const char *name)
 
 	for (nr = 0; nr < NR_syscalls; nr++)
 		if (natives[nr] &&
-		    !strcmp(syscall_name_of(natives[nr]->name), name))
+		    !strcmp(kt_syscall_name_of(natives[nr]->name), name))
 			return natives[nr];
 	return NULL;
 }
@@ -370,11 +347,11 @@ static void strip_time_width(char *name)
 		name[strlen(name) - 2] = '\0';
 }
 
-struct syscall *syscall_describe(const char *name, enum syscall_abi abi,
-				 const struct syscall_metadata **natives)
+struct syscall *kt_syscall_describe(const char *name, enum syscall_abi abi,
+				    const struct syscall_metadata **natives)
 {
 	bool is_compat = abi != SYSCALL_NATIVE;
-	const struct syscall_row *row = syscall_find_row(name, is_compat);
+	const struct syscall_row *row = kt_syscall_find_row(name, is_compat);
 	const struct syscall_metadata *meta;
 	char stem[KTRAIL_NAME_SIZE];
 	struct syscall *call;
@@ -383,7 +360,7 @@ struct syscall *syscall_describe(const char *name, enum syscall_abi abi,
 	strscpy(stem, name, sizeof(stem));
 	if (is_compat)
 		strip_time_width(stem);
-	row = row ?: syscall_find_row(stem, is_compat);
+	row = row ?: kt_syscall_find_row(stem, is_compat);
 	meta = find_metadata(natives, stem);
 
 	call = start_call(abi, row && row->flags & NEW_REGS);
@@ -395,8 +372,6 @@ struct syscall *syscall_describe(const char *name, enum syscall_abi abi,
 		  SYSCALL_RET);
 	if (row)
 		covered = add_row(row, meta);
-	if (covered < 0)
-		return NULL;
 	if (meta)
 		add_metadata(meta, covered);
 	else if (!row)
@@ -404,15 +379,15 @@ struct syscall *syscall_describe(const char *name, enum syscall_abi abi,
 	return finish_call(call, name);
 }
 
-struct syscall *syscall_describe_unknown(enum syscall_abi abi)
+struct syscall *kt_syscall_describe_unknown(enum syscall_abi abi)
 {
 	/* The number -1, which sigreturn leaves behind, is an unknown one. */
 	struct syscall *call = start_call(abi, true);
 
 	if (!call)
 		return NULL;
-	call->entry.event.match = KTRAIL_MATCH_ONLY_STAR;
-	call->exit.event.match = KTRAIL_MATCH_ONLY_STAR;
+	call->entry.event.names.is_nameless = true;
+	call->exit.event.names.is_nameless = true;
 	add_value(&on_entry, "id", "int", SYSCALL_NUMBER);
 	add_raw_arguments(&on_entry);
 	add_value(&on_exit, "id", "int", SYSCALL_NUMBER);

@@ -4,7 +4,7 @@
  * each child. So a path is often in a page that the call itself will fault in.
  * A probe must not: a page can take as long as any user likes to arrive.
  */
-#include "probes/syscalls/page_cache.h"
+#include "probes/syscalls/decoders.h"
 
 #include <linux/highmem.h>
 #include <linux/mm.h>
@@ -48,7 +48,7 @@ static struct page *get_cached_page(unsigned long address)
 	return page;
 }
 
-bool syscall_read_page_cache(void *to, unsigned long address, size_t size)
+bool kt_syscall_read_page_cache(void *to, unsigned long address, size_t size)
 {
 	struct page *page = get_cached_page(untagged_addr(address));
 	bool is_read;

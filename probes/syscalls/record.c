@@ -2,9 +2,8 @@
 /* Writing a system call event, by the steps that were planned at load. */
 #include <linux/sched.h>
 
-#include "probes/syscalls/decoders.h"
 #include "probes/syscalls/syscall.h"
-#include "src/compat/syscall.h"
+#include "src/base/compat/compat.h"
 
 static __always_inline u8 *put_integer(u8 *at, unsigned long value, u8 size)
 {
@@ -78,16 +77,18 @@ static __always_inline void gather(const struct syscall_event *event,
 	syscall_get_arguments(current, regs, values);
 	values[SYSCALL_RET] = syscall_get_return_value(current, regs);
 	values[SYSCALL_NUMBER] = syscall_get_nr(current, regs);
-	if (unlikely(event->is_compat))
+	if (unlikely(event->event.names.is_compat))
 		narrow(values, regs);
 }
 
-void syscall_record_registers(struct syscall_event *event, struct pt_regs *regs)
+void kt_syscall_record_registers(struct syscall_event *event,
+				 struct pt_regs *regs)
 {
 	record_fixed(event, (const unsigned long *)regs);
 }
 
-void syscall_record_gathered(struct syscall_event *event, struct pt_regs *regs)
+void kt_syscall_record_gathered(struct syscall_event *event,
+				struct pt_regs *regs)
 {
 	unsigned long values[SYSCALL_VALUES] __uninitialized;
 
@@ -95,20 +96,21 @@ void syscall_record_gathered(struct syscall_event *event, struct pt_regs *regs)
 	record_fixed(event, values);
 }
 
-void syscall_record_decoded(struct syscall_event *event, struct pt_regs *regs)
+void kt_syscall_record_decoded(struct syscall_event *event,
+			       struct pt_regs *regs)
 {
 	/* The kernel may clear every local, at a cost to each hit. */
 	struct cursor cursor __uninitialized;
 	u8 *payload;
 
 	gather(event, regs, cursor.values);
-	cursor.is_exit = event->event.kind == KTRAIL_SYSCALL_EXIT;
-	cursor.is_compat = event->is_compat;
+	cursor.is_exit = event->event.names.side == PATTERN_EXIT;
+	cursor.is_compat = event->event.names.is_compat;
 
 	payload = stage(event, &cursor);
 	if (!payload)
 		return;
-	if (unlikely(cursor.has_missed) && syscall_ask_for_late(event))
+	if (unlikely(cursor.has_missed) && kt_syscall_request_late(event))
 		ktrail_submit_unread(&event->event, payload,
 				     cursor.at - payload);
 	else
@@ -116,7 +118,7 @@ void syscall_record_decoded(struct syscall_event *event, struct pt_regs *regs)
 }
 
 /* The kernel has copied the path and the arguments to the new program's stack. */
-void syscall_record_executed(struct syscall_event *event)
+void kt_syscall_record_executed(struct syscall_event *event)
 {
 	struct cursor cursor = { .is_compat = syscall_current_abi() !=
 					      SYSCALL_NATIVE };

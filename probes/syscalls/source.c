@@ -5,11 +5,12 @@
 #include <linux/slab.h>
 #include <trace/syscall.h>
 
-#include "probes/builtin.h"
-#include "probes/sources.h"
 #include "probes/syscalls/syscall.h"
-#include "probes/thread_slots.h"
-#include "src/compat/syscall.h"
+#include "src/base/compat/compat.h"
+#include "src/base/host.h"
+#include "src/base/thread_slots.h"
+
+KTRAIL_DECLARE_SOURCE(syscall);
 
 /* Stands for every number beyond the table. */
 #define UNKNOWN NR_syscalls
@@ -46,7 +47,7 @@ static u8 number_epoch;
 
 static unsigned long note_of(const struct syscall_event *entry)
 {
-	return entry->is_compat * (UNKNOWN + 1) + entry->nr + 1;
+	return entry->event.names.is_compat * (UNKNOWN + 1) + entry->nr + 1;
 }
 
 static unsigned long number_mark(void)
@@ -61,14 +62,14 @@ static unsigned long late_mark(const struct syscall_event *late)
 	       FIELD_PREP(NOTE_LATE_EPOCH, READ_ONCE(late->epoch));
 }
 
-static __always_inline void offer(struct syscall_event *event,
-				  struct pt_regs *regs)
+static __always_inline void record_if_wanted(struct syscall_event *event,
+					     struct pt_regs *regs)
 {
 	if (ktrail_event_wanted(&event->event))
 		syscall_record(event, regs);
 }
 
-bool syscall_ask_for_late(struct syscall_event *event)
+bool kt_syscall_request_late(struct syscall_event *event)
 {
 	struct syscall_event *late = event->late;
 	struct syscall *call;
@@ -78,8 +79,8 @@ bool syscall_ask_for_late(struct syscall_event *event)
 
 	call = container_of(event, struct syscall, entry);
 	WRITE_ONCE(call->exit.may_find_note, true);
-	if (ktrail_thread_slot_set(late_mark(late) |
-				   (event->loses_number ? number_mark() : 0)))
+	if (kt_thread_slot_set(late_mark(late) |
+			       (event->loses_number ? number_mark() : 0)))
 		return true;
 	ktrail_count_missed(&late->event, 1);
 	return false;
@@ -89,25 +90,25 @@ static noinline void enter_with_note(struct syscall *call, struct pt_regs *regs)
 {
 	/* Without a note, an exit is unknown if its registers say so. */
 	if (call->entry.nr != UNKNOWN && READ_ONCE(nr_number_readers) &&
-	    !ktrail_thread_slot_set(note_of(&call->entry) | number_mark()))
+	    !kt_thread_slot_set(note_of(&call->entry) | number_mark()))
 		ktrail_count_missed(&call->exit.event, 1);
-	offer(&call->entry, regs);
+	record_if_wanted(&call->entry, regs);
 }
 
-static void offer_on_exit(struct syscall_event *event, struct pt_regs *regs)
+static void record_on_exit(struct syscall_event *event, struct pt_regs *regs)
 {
 	if (event->is_exec && event->decoders &&
 	    !syscall_get_error(current, regs))
-		syscall_record_executed(event);
+		kt_syscall_record_executed(event);
 	else
-		offer(event, regs);
+		record_if_wanted(event, regs);
 }
 
 static noinline void exit_by_note(struct syscall *call, struct pt_regs *regs)
 {
 	const unsigned long late_bits = NOTE_PLACE | NOTE_WANTS_LATE |
 					NOTE_LATE_EPOCH;
-	unsigned long note = ktrail_thread_slot_take();
+	unsigned long note = kt_thread_slot_take();
 	unsigned long place = (note & NOTE_PLACE) - 1;
 	struct syscall_event *late;
 
@@ -117,8 +118,8 @@ static noinline void exit_by_note(struct syscall *call, struct pt_regs *regs)
 
 	late = call->entry.late;
 	if (late && (note & late_bits) == late_mark(late))
-		offer_on_exit(late, regs);
-	offer_on_exit(&call->exit, regs);
+		record_on_exit(late, regs);
+	record_on_exit(&call->exit, regs);
 }
 
 static noinline void dispatch_entry(long nr, struct pt_regs *regs)
@@ -128,7 +129,7 @@ static noinline void dispatch_entry(long nr, struct pt_regs *regs)
 	if (unlikely(call->entry.loses_number))
 		enter_with_note(call, regs);
 	else
-		offer(&call->entry, regs);
+		record_if_wanted(&call->entry, regs);
 }
 
 static noinline void dispatch_exit(struct pt_regs *regs)
@@ -138,7 +139,7 @@ static noinline void dispatch_exit(struct pt_regs *regs)
 	if (unlikely(data_race(call->exit.may_find_note)))
 		exit_by_note(call, regs);
 	else
-		offer(&call->exit, regs);
+		record_if_wanted(&call->exit, regs);
 }
 
 /**
@@ -227,7 +228,7 @@ static void detach_exit(struct ktrail_event *event)
 /* For an event that is recorded on exit, with the help of a note. */
 static int attach_note_reader(struct ktrail_event *event)
 {
-	int error = ktrail_thread_slots_get();
+	int error = kt_thread_slots_get();
 
 	if (error)
 		return error;
@@ -249,7 +250,7 @@ static int attach_note_reader(struct ktrail_event *event)
 undo_exit:
 	detach_exit(event);
 put_slots:
-	ktrail_thread_slots_put();
+	kt_thread_slots_put();
 	return error;
 }
 
@@ -259,7 +260,7 @@ static void detach_note_reader(struct ktrail_event *event)
 		WRITE_ONCE(nr_number_readers, nr_number_readers - 1);
 	detach_entry(event);
 	detach_exit(event);
-	ktrail_thread_slots_put();
+	kt_thread_slots_put();
 }
 
 static const struct ktrail_event_ops entry_ops = { attach_entry, detach_entry };
@@ -285,21 +286,20 @@ static int add_event(struct syscall_event *event, unsigned int nr,
 	event->nr = nr;
 	event->event.ops = ops;
 	event->event.preempt_levels = SYSCALL_PROBES_ARE_PREEMPTIBLE ? 0 : 1;
-	return ktrail_event_add(&event->event);
+	return ktrail_event_add(&kt_syscall_source, &event->event);
 }
 
 static int add_call(struct syscall *call, enum syscall_abi abi, unsigned int nr)
 {
-	struct ktrail_event *entry;
 	int error;
 
 	if (!call)
 		return -ENOMEM;
-	if (syscall_may_be_an_exec(abi, nr))
+	if (kt_syscall_may_be_an_exec(abi, nr))
 		call->entry.loses_number = call->exit.loses_number = true;
 	call->exit.may_find_note = call->exit.loses_number;
-	entry = &call->entry.event;
-	entry->syscall_index = abi * NR_syscalls + nr;
+	/* lttng's list must ascend, and events are listed in the order of adding. */
+	call->entry.event.names.index = abi * NR_syscalls + nr;
 
 	error = add_event(&call->entry, nr, &entry_ops);
 	if (error)
@@ -307,20 +307,15 @@ static int add_call(struct syscall *call, enum syscall_abi abi, unsigned int nr)
 	error = add_event(&call->exit, nr,
 			  call->exit.loses_number ? &note_reader_ops :
 						    &exit_ops);
-	if (error)
-		goto withdraw_entry;
-	if (call->entry.late)
-		error = add_event(call->entry.late, nr, &note_reader_ops);
-	if (error)
-		goto withdraw_exit;
+	if (error) {
+		ktrail_event_withdraw(&call->entry.event);
+		return error;
+	}
 	calls[abi][nr] = call;
-	return 0;
-
-withdraw_exit:
-	ktrail_event_withdraw(&call->exit.event);
-withdraw_entry:
-	ktrail_event_withdraw(entry);
-	return error;
+	/* This cannot be refused, as it has the entry's fields. */
+	return call->entry.late ?
+		       add_event(call->entry.late, nr, &note_reader_ops) :
+		       0;
 }
 
 static int add_calls(enum syscall_abi abi)
@@ -329,44 +324,24 @@ static int add_calls(enum syscall_abi abi)
 	int error;
 
 	for (nr = 0; nr < NR_syscalls; nr++) {
-		const char *symbol = syscall_symbol(abi, nr);
+		const char *symbol = kt_syscall_symbol(abi, nr);
 
 		if (abi == SYSCALL_NATIVE && natives[nr])
 			symbol = natives[nr]->name;
 		if (!symbol)
 			continue;
-		error = add_call(syscall_describe(syscall_name_of(symbol), abi,
-						  natives),
+		error = add_call(kt_syscall_describe(kt_syscall_name_of(symbol),
+						     abi, natives),
 				 abi, nr);
 		/* A refused description is logged, and its call is unknown. */
 		if (error && error != -EINVAL)
 			return error;
 	}
 
-	error = add_call(syscall_describe_unknown(abi), abi, UNKNOWN);
+	error = add_call(kt_syscall_describe_unknown(abi), abi, UNKNOWN);
 	for (nr = 0; nr < NR_syscalls; nr++)
 		calls[abi][nr] = calls[abi][nr] ?: calls[abi][UNKNOWN];
 	return error;
-}
-
-static void syscalls_exit(void)
-{
-	unsigned int abi, nr;
-
-	for (abi = 0; abi < SYSCALL_ABIS; abi++) {
-		for (nr = 0; nr <= UNKNOWN; nr++) {
-			struct syscall *call = calls[abi][nr];
-
-			if (!call ||
-			    (nr < UNKNOWN && call == calls[abi][UNKNOWN]))
-				continue;
-			ktrail_event_withdraw(&call->entry.event);
-			ktrail_event_withdraw(&call->exit.event);
-			if (call->entry.late)
-				ktrail_event_withdraw(&call->entry.late->event);
-		}
-	}
-	syscall_free_all();
 }
 
 static int syscalls_init(void)
@@ -374,8 +349,8 @@ static int syscalls_init(void)
 	unsigned int abi;
 	int error;
 
-	entry_hook.tracepoint = ktrail_find_tracepoint("sys_enter");
-	exit_hook.tracepoint = ktrail_find_tracepoint("sys_exit");
+	entry_hook.tracepoint = kt_find_tracepoint("sys_enter");
+	exit_hook.tracepoint = kt_find_tracepoint("sys_exit");
 	if (!entry_hook.tracepoint || !exit_hook.tracepoint) {
 		pr_warn("no system call events: this kernel lacks their tracepoints\n");
 		return 0;
@@ -384,16 +359,18 @@ static int syscalls_init(void)
 	natives = kcalloc(NR_syscalls, sizeof(*natives), GFP_KERNEL);
 	if (!natives)
 		return -ENOMEM;
-	error = ktrail_for_each_builtin_syscall(collect_metadata);
+	error = kt_for_each_builtin_syscall(collect_metadata);
 	for (abi = 0; abi < SYSCALL_ABIS && !error; abi++)
 		error = add_calls(abi);
 	kfree(natives);
 	if (error)
-		syscalls_exit();
+		kt_syscall_free_all();
 	return error;
 }
 
-const struct ktrail_source ktrail_syscall_source = {
+struct ktrail_source kt_syscall_source = {
 	.init = syscalls_init,
-	.exit = syscalls_exit,
+	.exit = kt_syscall_free_all,
+	.selects = kt_select_by_name,
+	.list = kt_list_added,
 };

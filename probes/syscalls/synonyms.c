@@ -3,7 +3,7 @@
  * Events are named after the kernel's functions, which users may know by other
  * names: stat(2) is sys_newstat(), because it replaced an older call.
  */
-#include "probes/syscalls/synonyms.h"
+#include "probes/syscalls/table.h"
 
 #include <linux/kernel.h>
 #include <linux/string.h>
@@ -114,8 +114,8 @@ static size_t append(char *to, size_t length, const char *word)
 				  length ? " " : "", word);
 }
 
-size_t syscall_synonyms(char to[SYNONYMS_SIZE], const char *name,
-			bool is_32_bit)
+size_t kt_syscall_synonyms(char to[SYNONYMS_SIZE], const char *name,
+			   bool is_32_bit)
 {
 	char copy[SYNONYMS_SIZE];
 	const char *stem = name;

@@ -11,11 +11,8 @@
 #ifndef KTRAIL_PROBES_SYSCALLS_SYSCALL_H
 #define KTRAIL_PROBES_SYSCALLS_SYSCALL_H
 
-#include <ktrail/source.h>
+#include "probes/syscalls/decoders.h"
 
-#include "probes/syscalls/arch.h"
-
-struct syscall_decoder;
 struct syscall_metadata;
 
 /* Writes @value through @decoder or, with none, as @size bytes of integer. */
@@ -27,17 +24,16 @@ struct syscall_step {
 
 /**
  * struct syscall_event - the entry to a call, or the exit from it
- * @event: what the tracer knows
+ * @event: what the core sees
  * @steps: in the order of the payload
  * @steps_end: follows the last of them
  * @nr: the call's number
  * @size: of the payload, or its integers' share if there are decoders
  * @decoders: how many of the steps have one
  * @reads_registers: the steps index struct pt_regs, not the gathered values
- * @is_compat: the call is a 32-bit one on a 64-bit kernel
  * @loses_number: on exit, the registers may name another call or none
  * @is_exec: if it succeeds, the call leaves its memory and its registers
- * @may_find_note: exit: that, or some entry has asked for the late event
+ * @may_find_note: exit: @loses_number, or some entry has requested its late event
  * @epoch: late: how often it has been attached
  * @late: entry: that event, or NULL
  */
@@ -49,7 +45,6 @@ struct syscall_event {
 	u8 size;
 	u8 decoders;
 	bool reads_registers;
-	bool is_compat;
 	bool loses_number;
 	bool is_exec;
 	bool may_find_note;
@@ -64,37 +59,39 @@ struct syscall {
 
 /*
  * Each gives NULL if memory is short. @natives has the kernel's metadata by
- * number, with gaps. Calls last until syscall_free_all().
+ * number, with gaps. Calls last until kt_syscall_free_all().
  */
-struct syscall *syscall_describe(const char *name, enum syscall_abi abi,
-				 const struct syscall_metadata **natives);
-struct syscall *syscall_describe_unknown(enum syscall_abi abi);
-void syscall_free_all(void);
+struct syscall *kt_syscall_describe(const char *name, enum syscall_abi abi,
+				    const struct syscall_metadata **natives);
+struct syscall *kt_syscall_describe_unknown(enum syscall_abi abi);
+void kt_syscall_free_all(void);
 
-/* @event lacks some memory. Will a late event follow? */
-bool syscall_ask_for_late(struct syscall_event *event);
+/* For an entry that could not read some memory. Returns true if a late event will follow. */
+bool kt_syscall_request_late(struct syscall_event *event);
 
 /* For an event with the path of an exec that has succeeded, and left its memory. */
-void syscall_record_executed(struct syscall_event *event);
+void kt_syscall_record_executed(struct syscall_event *event);
 
-void syscall_record_registers(struct syscall_event *event,
-			      struct pt_regs *regs);
-void syscall_record_gathered(struct syscall_event *event, struct pt_regs *regs);
-void syscall_record_decoded(struct syscall_event *event, struct pt_regs *regs);
+void kt_syscall_record_registers(struct syscall_event *event,
+				 struct pt_regs *regs);
+void kt_syscall_record_gathered(struct syscall_event *event,
+				struct pt_regs *regs);
+void kt_syscall_record_decoded(struct syscall_event *event,
+			       struct pt_regs *regs);
 
 /*
  * From the sys_enter and sys_exit probes only. It is inline, so that no hit pays
- * for the stack frame of a way that it does not take.
+ * for the stack frame of a path that it does not take.
  */
 static __always_inline void syscall_record(struct syscall_event *event,
 					   struct pt_regs *regs)
 {
 	if (event->reads_registers)
-		syscall_record_registers(event, regs);
+		kt_syscall_record_registers(event, regs);
 	else if (event->decoders)
-		syscall_record_decoded(event, regs);
+		kt_syscall_record_decoded(event, regs);
 	else
-		syscall_record_gathered(event, regs);
+		kt_syscall_record_gathered(event, regs);
 }
 
 #endif

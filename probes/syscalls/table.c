@@ -496,7 +496,7 @@ static const struct syscall_row *search(const struct syscall_row *row,
 	return NULL;
 }
 
-const struct syscall_row *syscall_find_row(const char *name, bool is_compat)
+const struct syscall_row *kt_syscall_find_row(const char *name, bool is_compat)
 {
 	const struct syscall_row *row = NULL;
 

@@ -1,4 +1,5 @@
 /* SPDX-License-Identifier: GPL-2.0 */
+/* What is known of each call by its name. */
 #ifndef KTRAIL_PROBES_SYSCALLS_TABLE_H
 #define KTRAIL_PROBES_SYSCALLS_TABLE_H
 
@@ -20,6 +21,15 @@ struct syscall_row {
 };
 
 /* NULL if the call has no row. */
-const struct syscall_row *syscall_find_row(const char *name, bool is_compat);
+const struct syscall_row *kt_syscall_find_row(const char *name, bool is_compat);
+
+#define SYNONYMS_SIZE 96
+
+/*
+ * Writes what strace and the manual call the call that the kernel calls @name,
+ * with blanks between. Returns the length, which is 0 if they call it the same.
+ */
+size_t kt_syscall_synonyms(char to[SYNONYMS_SIZE], const char *name,
+			   bool is_32_bit);
 
 #endif

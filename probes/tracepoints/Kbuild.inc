@@ -8,10 +8,7 @@ tp-src := $(src)/probes/tracepoints
 tp-gen := generated/tracepoints
 tp-wrappers := $(tp-units:%=$(tp-gen)/%.c)
 
-ktrail-y += $(addprefix probes/tracepoints/, \
-	describe.o labels.o names.o pack.o shape.o source.o)
-ktrail-y += lib/format/constant.o lib/format/conversions.o lib/format/symbols.o
-ktrail-$(CONFIG_PERF_EVENTS) += probes/tracepoints/carrier.o
+left-out += $(if $(CONFIG_PERF_EVENTS),,probes/tracepoints/carrier.o)
 ktrail-y += $(tp-wrappers:.c=.o)
 
 # A warning does not cost a class its place in the scan, so it may not fail here.

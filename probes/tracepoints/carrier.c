@@ -13,17 +13,16 @@
  * promises none of this, hence the proof at load.
  *
  * Opening or closing a carrier takes the kernel's event_mutex, and closing waits
- * for other tracers' probes. So rules hold the carriers open beforehand, and
+ * for other tracers' probes. So rules keep the carriers open beforehand, and
  * attaching only registers the probe.
  */
-#include <linux/cpuhotplug.h>
-#include <linux/module.h>
-#include <linux/perf_event.h>
-
-#include <ktrail/caller.h>
-#include <ktrail/later.h>
-
 #include "probes/tracepoints/carrier.h"
+
+#include <linux/idr.h>
+#include <linux/module.h>
+
+#include "src/base/deferred.h"
+#include "src/base/percpu_perf.h"
 
 #define CREATE_TRACE_POINTS
 #include "probes/tracepoints/carrier_event.h"
@@ -40,20 +39,19 @@
 
 /* By FIRST_TYPE - type. An entry is set before its probe is registered. */
 static struct tp_event *carried[CARRIED_MAX];
-static unsigned int nr_carried;
+static DEFINE_IDA(carried_indexes);
 static u64 proof_token;
 
-/* Only work items take it, and they take event_mutex under it. */
+/* Covers @carriers and @are_open. Only work items take it, and event_mutex under it. */
 static DEFINE_MUTEX(carriers_lock);
-static DEFINE_PER_CPU(struct perf_event *, carriers);
+static struct percpu_perf carriers;
+static bool are_open;
 
 /* What stand-ins point to. Others who open our event are on the kernel's list. */
 static DEFINE_PER_CPU(struct hlist_head, carrier_list);
 
-/* Holds and attached events. It leaves 0 under the lock, with the carriers open. */
+/* Rules and attached events. It rises from 0 only under the lock, with the carriers open. */
 static atomic_t nr_users;
-
-static int hotplug_state;
 
 /*
  * @regs are those that the perf probe took of its caller, the traced site. Perf
@@ -62,18 +60,15 @@ static int hotplug_state;
 static void record_from(struct pt_regs *regs, struct tp_event *event,
 			const struct trace_entry *record, size_t size)
 {
-	const struct ktrail_caller *outer = __this_cpu_read(ktrail_caller);
-	const struct ktrail_caller caller = {
+	const struct ktrail_site site = {
 		.event = &event->event,
 		.address = instruction_pointer(regs),
 		.is_interruptible = !(record->flags & RECORD_IRQS_OFF),
 	};
+	const struct ktrail_site *outer = ktrail_set_site(&site);
 
-	/* A hit that interrupts must find it filled. */
-	barrier_data(&caller);
-	__this_cpu_write(ktrail_caller, &caller);
-	ktrail_tp_record(event, record, size);
-	__this_cpu_write(ktrail_caller, outer);
+	kt_tp_record(event, record, size);
+	ktrail_set_site(outer);
 }
 
 static void deliver(struct perf_event *carrier, struct perf_sample_data *sample,
@@ -117,85 +112,46 @@ static int list_carriers_apart(struct trace_event_call *call,
 	return 1;
 }
 
-/*
- * Perf pins the module of an open event. That would keep a boot session from
- * being unloaded, and our exit closes the carriers: so they go without it.
- */
-static void replace_carrier(unsigned int cpu, struct perf_event *successor)
+static void report_no_carrier(struct percpu_perf *perf, unsigned int cpu,
+			      int error)
 {
-	if (per_cpu(carriers, cpu)) {
-		__module_get(THIS_MODULE);
-		perf_event_release_kernel(per_cpu(carriers, cpu));
-	}
-	if (successor)
-		module_put(THIS_MODULE);
-	per_cpu(carriers, cpu) = successor;
+	/* A failure to open the first ones reaches the user as an error. */
+	if (READ_ONCE(are_open))
+		pr_warn("some CPU records no run-time events (error %d)\n",
+			error);
 }
 
-/*
- * A carrier dies when its CPU goes offline. It is kept until it has a
- * successor, since the buffers that perf's probes fill go with the last one.
- */
-static int open_missing_carriers(void)
+static int open_carriers(void)
 {
-	struct perf_event_attr attr = {
-		.type = PERF_TYPE_TRACEPOINT,
-		.size = sizeof(attr),
-		.config = event_ktrail_carrier.event.type,
-		.sample_period = 1,
-		/* Without the period, a hit that has a count would repeat. */
-		.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD,
-		.pinned = true,
+	carriers = (struct percpu_perf){
+		.attr = {
+			.type = PERF_TYPE_TRACEPOINT,
+			.size = sizeof(carriers.attr),
+			.config = event_ktrail_carrier.event.type,
+			.sample_period = 1,
+			/* Without the period, a hit that has a count would repeat. */
+			.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD,
+			.pinned = true,
+		},
+		.handler = deliver,
+		.report = report_no_carrier,
+		.is_own_event = true,
 	};
-	struct perf_event *carrier;
-	bool has_one = false;
-	unsigned int cpu;
-
-	lockdep_assert_held(&carriers_lock);
-	for_each_online_cpu(cpu) {
-		carrier = per_cpu(carriers, cpu);
-		if (carrier &&
-		    READ_ONCE(carrier->state) >= PERF_EVENT_STATE_INACTIVE)
-			continue;
-		carrier = perf_event_create_kernel_counter(&attr, cpu, NULL,
-							   deliver, NULL);
-		/* ENODEV is a CPU on its way up or down. */
-		if (!IS_ERR(carrier))
-			replace_carrier(cpu, carrier);
-		else if (PTR_ERR(carrier) != -ENODEV)
-			return PTR_ERR(carrier);
-	}
-	for_each_possible_cpu(cpu)
-		has_one |= !!per_cpu(carriers, cpu);
-	return has_one ? 0 : -ENODEV;
+	return kt_percpu_perf_open(&carriers);
 }
 
 /* Before perf frees its buffers, it waits for the probes that may fill them. */
-static void close_unless_used(void)
+static void close_unless_used(struct work_struct *work)
 {
-	unsigned int cpu;
-
-	lockdep_assert_held(&carriers_lock);
-	if (!atomic_read(&nr_users))
-		for_each_possible_cpu(cpu)
-			replace_carrier(cpu, NULL);
-}
-
-/* After the last user has left, and after a CPU has come online. */
-static void update_carriers(struct work_struct *work)
-{
-	int error;
-
 	mutex_lock(&carriers_lock);
-	error = atomic_read(&nr_users) ? open_missing_carriers() : 0;
-	if (error)
-		pr_warn("some CPU records no run-time events (error %d)\n",
-			error);
-	close_unless_used();
+	if (are_open && !atomic_read(&nr_users)) {
+		kt_percpu_perf_close(&carriers);
+		WRITE_ONCE(are_open, false);
+	}
 	mutex_unlock(&carriers_lock);
 }
 
-static DECLARE_WORK(update_work, update_carriers);
+static DECLARE_WORK(close_work, close_unless_used);
 
 struct opening {
 	struct work_struct work;
@@ -207,14 +163,15 @@ static void open_for_user(struct work_struct *work)
 	struct opening *opening = container_of(work, struct opening, work);
 
 	mutex_lock(&carriers_lock);
-	opening->error = open_missing_carriers();
-	if (!opening->error)
+	opening->error = are_open ? 0 : open_carriers();
+	if (!opening->error) {
+		WRITE_ONCE(are_open, true);
 		atomic_inc(&nr_users);
-	close_unless_used();
+	}
 	mutex_unlock(&carriers_lock);
 }
 
-int ktrail_tp_carrier_hold(void)
+int kt_tp_carrier_get(void)
 {
 	struct opening opening;
 
@@ -223,34 +180,27 @@ int ktrail_tp_carrier_hold(void)
 
 	/* Perf checks who opens an event, and the caller may lack the right. */
 	INIT_WORK_ONSTACK(&opening.work, open_for_user);
-	queue_work(ktrail_queue, &opening.work);
+	queue_work(kt_workqueue, &opening.work);
 	flush_work(&opening.work);
 	destroy_work_on_stack(&opening.work);
 	return opening.error;
 }
 
-/* Does not wait, so the tracer's lock may be held. Was that the last user? */
+/* Does not wait, so the core's lock may be held. Was that the last user? */
 static bool put_carriers(void)
 {
 	bool is_last = atomic_dec_and_test(&nr_users);
 
 	if (is_last)
-		queue_work(ktrail_queue, &update_work);
+		queue_work(kt_workqueue, &close_work);
 	return is_last;
 }
 
-void ktrail_tp_carrier_let_go(void)
+void kt_tp_carrier_put(void)
 {
 	/* Closing pins the module, which the caller may be about to remove. */
 	if (put_carriers())
-		flush_work(&update_work);
-}
-
-/* Opening takes the kernel's event_mutex, whose holders wait for hotplug. */
-static int cpu_came_online(unsigned int cpu)
-{
-	queue_work(ktrail_queue, &update_work);
-	return 0;
+		flush_work(&close_work);
 }
 
 static int connect(struct tracepoint *tracepoint, void *probe,
@@ -258,7 +208,7 @@ static int connect(struct tracepoint *tracepoint, void *probe,
 {
 	int error;
 
-	/* A module's event has the very name by which a rule chose a compiled one. */
+	/* A rule that named a compiled event has none, yet selects a module's namesake. */
 	if (!atomic_inc_not_zero(&nr_users))
 		return -ENODEV;
 	error = tracepoint_probe_register(tracepoint, probe, stand_in);
@@ -288,28 +238,40 @@ static void detach_carried(struct ktrail_event *base)
 	disconnect(event->tracepoint, event->probe, &event->stand_in);
 }
 
+static void free_carried(struct ktrail_event *base)
+{
+	unsigned int index =
+		FIRST_TYPE - to_tp_event(base)->stand_in.event.type;
+
+	carried[index] = NULL;
+	ida_free(&carried_indexes, index);
+	kt_tp_free(base);
+}
+
 static const struct ktrail_event_ops carried_ops = {
 	.attach = attach_carried,
 	.detach = detach_carried,
-	.obstacle = ktrail_tp_obstacle,
+	.obstacle = kt_tp_obstacle,
+	.free = free_carried,
 };
 
-int ktrail_tp_carrier_bind(struct tp_event *event,
-			   const struct trace_event_call *call)
+int kt_tp_carrier_bind(struct tp_event *event,
+		       const struct trace_event_call *call)
 {
+	int index;
+
 	if (!call->class->perf_probe)
 		return -EOPNOTSUPP;
-	if (!event->stand_in.event.type) {
-		if (nr_carried == CARRIED_MAX)
-			return -ENOSPC;
-		event->stand_in.event.type = FIRST_TYPE - nr_carried;
-		event->stand_in.perf_events = &carrier_list;
-		carried[nr_carried++] = event;
-	}
+	index = ida_alloc_max(&carried_indexes, CARRIED_MAX - 1, GFP_KERNEL);
+	if (index < 0)
+		return index;
+
+	carried[index] = event;
+	event->stand_in.event.type = FIRST_TYPE - index;
+	event->stand_in.perf_events = &carrier_list;
 	event->tracepoint = call->tp;
 	event->probe = call->class->perf_probe;
 	event->event.ops = &carried_ops;
-	event->event.needs_hold = true;
 	/* Where the tracepoint leaves preemption on, the perf probe does not. */
 	event->event.preempt_levels = 1;
 	return 0;
@@ -333,26 +295,20 @@ static int prove(void)
 	return proof_token == PROOF_TOKEN ? 0 : -EPROTO;
 }
 
-int ktrail_tp_carrier_init(void)
+int kt_tp_carrier_init(void)
 {
 	int error;
 
 	event_class_ktrail_carrier.reg = list_carriers_apart;
-	error = ktrail_tp_carrier_hold();
+	error = kt_tp_carrier_get();
 	if (error)
 		return error;
 	error = prove();
-	ktrail_tp_carrier_let_go();
-	if (error)
-		return error;
-
-	hotplug_state = cpuhp_setup_state_nocalls(
-		CPUHP_AP_ONLINE_DYN, "ktrail:carrier", cpu_came_online, NULL);
-	return min(hotplug_state, 0);
+	kt_tp_carrier_put();
+	return error;
 }
 
-void ktrail_tp_carrier_exit(void)
+void kt_tp_carrier_exit(void)
 {
-	cpuhp_remove_state_nocalls(hotplug_state);
-	flush_work(&update_work);
+	flush_work(&close_work);
 }

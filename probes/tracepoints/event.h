@@ -6,10 +6,10 @@
 #ifndef KTRAIL_TRACEPOINTS_EVENT_H
 #define KTRAIL_TRACEPOINTS_EVENT_H
 
-#include <ktrail/clear_text.h>
-#include <ktrail/source.h>
 #include <linux/sched/prio.h>
-#include <linux/trace_events.h>
+
+#include "probes/common/common.h"
+#include "src/base/clear_text.h"
 
 enum tp_op {
 	TP_COPY,
@@ -57,7 +57,7 @@ struct tp_step {
 
 /**
  * struct tp_event - a trace event of the kernel or of a module
- * @event: what the tracer sees
+ * @event: what the core sees
  * @is_verbatim: the record is the payload, once text and priorities are mended
  * @is_variable: the payload's size depends on the record
  * @owns_fields: the fields of @event are allocated, not a hand-written list
@@ -70,7 +70,6 @@ struct tp_step {
  * @tracepoint: where @probe attaches
  * @probe: one of ours, or the kernel's perf probe on the run-time route
  * @module: the one that defines the event, or NULL. We hold no reference
- * @node: in the source's list of present, or of departed, events
  * @stand_in: run-time route: what the perf probe takes for its own event
  */
 struct tp_event {
@@ -88,7 +87,6 @@ struct tp_event {
 	struct tracepoint *tracepoint;
 	void *probe;
 	struct module *module;
-	struct list_head node;
 	struct trace_event_call stand_in;
 };
 
@@ -119,21 +117,20 @@ static inline struct tp_event *to_tp_event(struct ktrail_event *event)
 }
 
 /* describe.c. The result refers to nothing in @definition, bar its @payload. */
-struct tp_event *ktrail_tp_describe(const struct tp_definition *definition);
-bool ktrail_tp_are_alike(const struct tp_event *a, const struct tp_event *b);
-void ktrail_tp_free(struct tp_event *event);
+struct tp_event *kt_tp_describe(const struct tp_definition *definition);
+void kt_tp_free(struct ktrail_event *event);
 
 /* source.c. For struct ktrail_event_ops. */
-const char *ktrail_tp_obstacle(struct ktrail_event *event);
+const char *kt_tp_obstacle(struct ktrail_event *event);
 
 /* pack.c. Any context. Records a hit from a record that lies elsewhere. */
-void ktrail_tp_record(struct tp_event *event, const void *record, size_t size);
+void kt_tp_record(struct tp_event *event, const void *record, size_t size);
 
 /* A record that is being staged lies in the upper half of the scratch. */
 #define TP_RECORD_MAX (KTRAIL_PAYLOAD_MAX / 2)
 
 /* Ends a staged hit, whose record lies there. */
-void ktrail_tp_submit(struct tp_event *event, void *record, size_t size);
+void kt_tp_submit(struct tp_event *event, void *record, size_t size);
 
 static __always_inline void tp_rebase_priority(void *field)
 {

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "probes/tracepoints/labels.h"
+#include "probes/tracepoints/describe.h"
 
 #include <linux/module.h>
 #include <linux/slab.h>
@@ -14,8 +14,8 @@ struct labels {
 /* Many events have the same list, such as that of the GFP flags. */
 static LIST_HEAD(all_labels);
 
-int ktrail_tp_find_tables(struct tp_tables *tables,
-			  const struct tp_definition *definition)
+int kt_tp_find_tables(struct tp_tables *tables,
+		      const struct tp_definition *definition)
 {
 	const char *format = definition->format;
 	struct format_table table, *grown;
@@ -36,7 +36,7 @@ int ktrail_tp_find_tables(struct tp_tables *tables,
 	return 0;
 }
 
-void ktrail_tp_free_tables(struct tp_tables *tables)
+void kt_tp_free_tables(struct tp_tables *tables)
 {
 	kfree(tables->tables);
 }
@@ -109,8 +109,8 @@ static const struct labels *intern_labels(struct labels *labels)
 	return labels;
 }
 
-int ktrail_tp_label(const struct tp_tables *tables, const char *field,
-		    struct ctf_type *type)
+int kt_tp_label(const struct tp_tables *tables, const char *field,
+		struct ctf_type *type)
 {
 	const struct format_table *table = find_sole_table(tables, field);
 	const struct format_reader reader = {
@@ -144,7 +144,7 @@ int ktrail_tp_label(const struct tp_tables *tables, const char *field,
 	return 0;
 }
 
-void ktrail_tp_free_labels(void)
+void kt_tp_free_labels(void)
 {
 	struct labels *labels, *next;
 

@@ -8,7 +8,7 @@
 #include <linux/skbuff.h>
 
 #include "lib/glob.h"
-#include "probes/tracepoints/names.h"
+#include "probes/tracepoints/describe.h"
 
 /* clang-format off */
 #define LABEL(label, value) { label, value, value }
@@ -80,7 +80,7 @@ static const struct ctf_mapping skb_drops[] = {
 #endif
 };
 
-static const struct tp_rule ninep_rules[] = {
+static const struct field_override ninep_overrides[] = {
 	PLAIN("9p_client_re*", "type"),
 	PLAIN("9p_protocol_dump", "type"),
 	{}
@@ -103,12 +103,12 @@ static const struct tp_rename asoc_renames[] = {
 	{}
 };
 
-static const struct tp_rule asoc_rules[] = {
+static const struct field_override asoc_overrides[] = {
 	{ "snd_soc_bias_level_*", "card_name", "name" },
 	{}
 };
 
-static const struct tp_rule block_rules[] = {
+static const struct field_override block_overrides[] = {
 	{ "*", "rwbs", .op = TP_RWBS },
 	{ "*", "comm", "tid", TP_CURRENT_TID },
 	{ "*", "comm" },
@@ -128,14 +128,14 @@ static const struct tp_rename exceptions_renames[] = {
 	{}
 };
 
-static const struct tp_rule exceptions_rules[] = {
+static const struct field_override exceptions_overrides[] = {
 	{ "*", "address", .is_hex = true },
 	{ "*", "ip", .is_hex = true },
 	{ "*", "error_code", .is_hex = true },
 	{}
 };
 
-static const struct tp_rule ext4_rules[] = {
+static const struct field_override ext4_overrides[] = {
 	PLAIN("ext4_es_cache_extent", "status"),
 	PLAIN("ext4_es_insert_extent", "status"),
 	PLAIN("ext4_fallocate_enter", "mode"),
@@ -152,7 +152,7 @@ static const struct tp_rule ext4_rules[] = {
 	{}
 };
 
-static const struct tp_rule ipi_rules[] = {
+static const struct field_override ipi_overrides[] = {
 	{ "*", "reason", .op = TP_POINTED_STRING },
 	{}
 };
@@ -164,7 +164,7 @@ static const struct tp_rename irq_renames[] = {
 	{}
 };
 
-static const struct tp_rule irq_rules[] = {
+static const struct field_override irq_overrides[] = {
 	{ "softirq_*", "vec", .op = TP_LOW_BYTE },
 	{ "softirq_*", "vec", "name", TP_LOW_BYTE, LABELS(softirqs) },
 	{}
@@ -196,7 +196,7 @@ static const struct tp_rename irq_vectors_renames[] = {
 	{}
 };
 
-static const struct tp_rule jbd2_rules[] = {
+static const struct field_override jbd2_overrides[] = {
 	{ "jbd2_write_superblock", "write_flags", .is_hex = true },
 	{ "jbd2_write_superblock", "write_op", "write_flags", .is_hex = true },
 	{}
@@ -215,7 +215,7 @@ static const struct tp_rename kmem_renames[] = {
 	{}
 };
 
-static const struct tp_rule kmem_rules[] = {
+static const struct field_override kmem_overrides[] = {
 	{ "*", "call_site", .is_hex = true },
 	PLAIN("*", "gfp_flags"),
 	{}
@@ -254,7 +254,7 @@ static const struct tp_rename kvm_renames[] = {
 	{}
 };
 
-static const struct tp_rule kvm_rules[] = {
+static const struct field_override kvm_overrides[] = {
 	PLAIN("kvm_ack_irq", "irqchip"),
 	PLAIN("kvm_exit", "exit_reason"),
 	PLAIN("kvm_fpu", "load"),
@@ -272,7 +272,7 @@ static const struct tp_rename kvmmmu_renames[] = {
 	{}
 };
 
-static const struct tp_rule module_rules[] = {
+static const struct field_override module_overrides[] = {
 	{ "module_load", "taints", LABELS(taints) },
 	{ "*", "ip", .is_hex = true },
 	{}
@@ -294,7 +294,7 @@ static const struct tp_rename net_renames[] = {
 	{}
 };
 
-static const struct tp_rule power_rules[] = {
+static const struct field_override power_overrides[] = {
 	{ "suspend_resume", "action", .op = TP_POINTED_STRING },
 	{}
 };
@@ -323,12 +323,12 @@ static const struct tp_rename printk_renames[] = {
 	{}
 };
 
-static const struct tp_rule printk_rules[] = {
+static const struct field_override printk_overrides[] = {
 	{ "console", "msg", .op = TP_COUNTED_TEXT },
 	{}
 };
 
-static const struct tp_rule rcu_rules[] = {
+static const struct field_override rcu_overrides[] = {
 	{ "*", "s", .op = TP_POINTED_STRING },
 	{ "*", "rcuname", .op = TP_POINTED_STRING },
 	{ "*", "gpevent", .op = TP_POINTED_STRING },
@@ -343,7 +343,7 @@ static const struct tp_rename regmap_renames[] = {
 	{}
 };
 
-static const struct tp_rule sched_rules[] = {
+static const struct field_override sched_overrides[] = {
 	{ "sched_kthread_stop", "pid", "tid" },
 	{ "sched_migrate_task", "pid", "tid" },
 	{ "sched_pi_setprio", "pid", "tid" },
@@ -371,7 +371,7 @@ static const struct tp_rule sched_rules[] = {
 	{}
 };
 
-static const struct tp_rule scsi_rules[] = {
+static const struct field_override scsi_overrides[] = {
 	PLAIN("scsi_dispatch_cmd_*", "opcode"),
 	PLAIN("scsi_dispatch_cmd_*", "prot_op"),
 	PLAIN("scsi_dispatch_cmd_*", "rtn"),
@@ -384,18 +384,18 @@ static const struct tp_rename skb_renames[] = {
 	{}
 };
 
-static const struct tp_rule skb_rules[] = {
+static const struct field_override skb_overrides[] = {
 	{ "kfree_skb", "reason", LABELS(skb_drops) },
 	{}
 };
 
-static const struct tp_rule sock_rules[] = {
+static const struct field_override sock_overrides[] = {
 	PLAIN("sock_exceed_buf_limit", "kind"),
 	{ "sock_exceed_buf_limit", "name", .op = TP_ARRAY_STRING },
 	{}
 };
 
-static const struct tp_rule sunrpc_rules[] = {
+static const struct field_override sunrpc_overrides[] = {
 	PLAIN("rpc_task_*", "flags"),
 	PLAIN("rpc_task_*", "runstate"),
 	{}
@@ -413,13 +413,13 @@ static const struct tp_rename timer_renames[] = {
 	{}
 };
 
-static const struct tp_rule timer_rules[] = {
+static const struct field_override timer_overrides[] = {
 	{ "hrtimer_*", "mode", LABELS(hrtimer_modes) },
 	PLAIN("hrtimer_*", "clockid"),
 	{}
 };
 
-static const struct tp_rule udp_rules[] = {
+static const struct field_override udp_overrides[] = {
 	{ "udp_fail_queue_rcv_skb", "sport" },
 	{ "udp_fail_queue_rcv_skb", "sport", "lport" },
 	{}
@@ -431,7 +431,7 @@ static const struct tp_rename vmscan_renames[] = {
 	{}
 };
 
-static const struct tp_rule vmscan_rules[] = {
+static const struct field_override vmscan_overrides[] = {
 	{ "mm_vmscan_lru_isolate", "highest_zoneidx", "classzone_idx" },
 	PLAIN("*", "gfp_flags"),
 	PLAIN("*", "lru"),
@@ -450,7 +450,7 @@ static const struct tp_rename writeback_renames[] = {
 	{}
 };
 
-static const struct tp_rule writeback_rules[] = {
+static const struct field_override writeback_overrides[] = {
 	{ "balance_dirty_pages", "wb_setpoint", "bdi_setpoint" },
 	{ "balance_dirty_pages", "wb_dirty", "bdi_dirty" },
 	{ "*", "name", .op = TP_ARRAY_STRING },
@@ -461,42 +461,42 @@ static const struct tp_rule writeback_rules[] = {
 };
 
 static const struct tp_system systems[] = {
-	{ "9p", .rules = ninep_rules },
-	{ "asoc", asoc_renames, asoc_rules },
-	{ "block", .rules = block_rules },
+	{ "9p", .overrides = ninep_overrides },
+	{ "asoc", asoc_renames, asoc_overrides },
+	{ "block", .overrides = block_overrides },
 	{ "compaction", compaction_renames },
-	{ "exceptions", exceptions_renames, exceptions_rules },
-	{ "ext4", .rules = ext4_rules },
-	{ "ipi", .rules = ipi_rules },
-	{ "irq", irq_renames, irq_rules },
+	{ "exceptions", exceptions_renames, exceptions_overrides },
+	{ "ext4", .overrides = ext4_overrides },
+	{ "ipi", .overrides = ipi_overrides },
+	{ "irq", irq_renames, irq_overrides },
 	{ "irq_vectors", irq_vectors_renames },
-	{ "jbd2", .rules = jbd2_rules },
-	{ "kmem", kmem_renames, kmem_rules },
-	{ "kvm", kvm_renames, kvm_rules },
+	{ "jbd2", .overrides = jbd2_overrides },
+	{ "kmem", kmem_renames, kmem_overrides },
+	{ "kvm", kvm_renames, kvm_overrides },
 	{ "kvmmmu", kvmmmu_renames },
-	{ "module", .rules = module_rules },
+	{ "module", .overrides = module_overrides },
 	{ "net", net_renames },
-	{ "power", power_renames, power_rules },
+	{ "power", power_renames, power_overrides },
 	{ "preemptirq", preemptirq_renames },
-	{ "printk", printk_renames, printk_rules },
+	{ "printk", printk_renames, printk_overrides },
 	/* The system call events tell the same, and more. */
-	{ "raw_syscalls", .match = KTRAIL_MATCH_NOT_STAR },
-	{ "rcu", .rules = rcu_rules },
+	{ "raw_syscalls", .is_not_for_star = true },
+	{ "rcu", .overrides = rcu_overrides },
 	{ "regmap", regmap_renames },
-	{ "sched", .rules = sched_rules },
-	{ "scsi", .rules = scsi_rules },
-	{ "skb", skb_renames, skb_rules },
-	{ "sock", .rules = sock_rules },
-	{ "sunrpc", .rules = sunrpc_rules },
-	{ "timer", timer_renames, timer_rules },
-	{ "udp", .rules = udp_rules },
-	{ "vmscan", vmscan_renames, vmscan_rules },
-	{ "writeback", writeback_renames, writeback_rules },
+	{ "sched", .overrides = sched_overrides },
+	{ "scsi", .overrides = scsi_overrides },
+	{ "skb", skb_renames, skb_overrides },
+	{ "sock", .overrides = sock_overrides },
+	{ "sunrpc", .overrides = sunrpc_overrides },
+	{ "timer", timer_renames, timer_overrides },
+	{ "udp", .overrides = udp_overrides },
+	{ "vmscan", vmscan_renames, vmscan_overrides },
+	{ "writeback", writeback_renames, writeback_overrides },
 	{}
 };
 /* clang-format on */
 
-const struct tp_system *ktrail_tp_system(const char *name)
+const struct tp_system *kt_tp_system(const char *name)
 {
 	const struct tp_system *system = systems;
 
@@ -505,8 +505,7 @@ const struct tp_system *ktrail_tp_system(const char *name)
 	return system;
 }
 
-const char *ktrail_tp_lttng_name(const struct tp_system *system,
-				 const char *event)
+const char *kt_tp_lttng_name(const struct tp_system *system, const char *event)
 {
 	const struct tp_rename *rename;
 
@@ -516,15 +515,17 @@ const char *ktrail_tp_lttng_name(const struct tp_system *system,
 	return NULL;
 }
 
-const struct tp_rule *ktrail_tp_next_rule(const struct tp_system *system,
-					  const struct tp_rule *previous,
-					  const char *event, const char *field)
+const struct field_override *
+kt_tp_next_override(const struct tp_system *system,
+		    const struct field_override *previous, const char *event,
+		    const char *field)
 {
-	const struct tp_rule *rule = previous ? previous + 1 : system->rules;
+	const struct field_override *override = previous ? previous + 1 :
+							   system->overrides;
 
-	for (; rule && rule->events; rule++)
-		if (!strcmp(rule->field, field) &&
-		    kt_glob_matches(rule->events, event))
-			return rule;
+	for (; override && override->events; override++)
+		if (!strcmp(override->field, field) &&
+		    kt_glob_matches(override->events, event))
+			return override;
 	return NULL;
 }

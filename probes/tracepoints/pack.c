@@ -198,7 +198,7 @@ static void end_staged(struct tp_event *event, void *payload, ssize_t size)
 		ktrail_discard(&event->event);
 }
 
-void ktrail_tp_submit(struct tp_event *event, void *record, size_t size)
+void kt_tp_submit(struct tp_event *event, void *record, size_t size)
 {
 	void *payload = record - TP_RECORD_MAX;
 
@@ -206,7 +206,7 @@ void ktrail_tp_submit(struct tp_event *event, void *record, size_t size)
 		   pack(event, record, size, payload, TP_RECORD_MAX));
 }
 
-void ktrail_tp_record(struct tp_event *event, const void *record, size_t size)
+void kt_tp_record(struct tp_event *event, const void *record, size_t size)
 {
 	bool is_whole = size >= event->record_size;
 	ssize_t packed = -EMSGSIZE;

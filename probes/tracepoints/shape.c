@@ -3,7 +3,7 @@
  * The kernel describes a field by its size, alignment and sign, and by its
  * type as spelt in C: "pid_t", "u8[6]", "__data_loc char[]".
  */
-#include "probes/tracepoints/shape.h"
+#include "probes/tracepoints/describe.h"
 
 #include "lib/format/conversions.h"
 
@@ -46,7 +46,7 @@ static const struct {
 };
 /* clang-format on */
 
-const struct ctf_type ktrail_tp_byte = CTF_HEX(8);
+const struct ctf_type kt_tp_byte = CTF_HEX(8);
 
 static bool skip(const char **text, const char *prefix)
 {
@@ -107,10 +107,10 @@ static enum style style_of(const struct trace_event_fields *field,
 	return field->is_signed ? SIGNED : UNSIGNED;
 }
 
-struct tp_shape ktrail_tp_shape(const struct trace_event_fields *field,
-				const char *format)
+struct tp_shape kt_tp_shape(const struct trace_event_fields *field,
+			    const char *format)
 {
-	struct tp_shape shape = { TP_SCALAR, &ktrail_tp_byte };
+	struct tp_shape shape = { TP_SCALAR, &kt_tp_byte };
 	const char *type = field->type;
 	size_t unit = field->size;
 	enum style style;

@@ -1,38 +1,39 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Offers every trace event to the tracer, by the best route that reaches it. */
+/* Offers every trace event to the core, by the best route that reaches it. */
 #include <linux/module.h>
 
-#include <ktrail/kernel_fs.h>
 #include <ktrail/route.h>
 
-#include "probes/builtin.h"
-#include "probes/sources.h"
 #include "probes/tracepoints/carrier.h"
 #include "probes/tracepoints/compiled/unit.h"
-#include "probes/tracepoints/labels.h"
-#include "src/compat/kernel_build.h"
-#include "src/compat/preempt.h"
+#include "probes/tracepoints/describe.h"
+#include "src/base/compat/compat.h"
+#include "src/base/compat/kernel_build.h"
+#include "src/base/host.h"
+
+KTRAIL_DECLARE_SOURCE(tracepoint);
 
 /*
- * Sessions may refer to an event whose module has left, so it is kept, and
- * serves again if the module returns. Only init, exit and the module notifier
- * touch these lists, and the kernel runs one notifier call at a time.
+ * Only init, exit and the module notifier change this list, and the kernel runs one
+ * notifier call at a time. So they read it without the core's lock.
  */
-static LIST_HEAD(present);
-static LIST_HEAD(departed);
+static struct list_head *const present = &kt_tracepoint_source.events;
 
-static bool has_run_time_route;
+static bool carriers_work;
 
-/* Until then, the notifier hears of modules that may be past their start. */
+/* A constant false where carrier.c is not built. */
+#define has_run_time_route() (IS_ENABLED(CONFIG_PERF_EVENTS) && carriers_work)
+
+/* While this is false, the notifier hears of modules that may already be running. */
 static bool knows_loaded_modules;
 
 static struct file *schedstats_switch;
 
-const char *ktrail_tp_obstacle(struct ktrail_event *event)
+const char *kt_tp_obstacle(struct ktrail_event *event)
 {
-	if (str_has_prefix(event->name, "sched_stat_") &&
-	    strcmp(event->name, "sched_stat_runtime") &&
-	    ktrail_sysctl_is_off(schedstats_switch))
+	if (str_has_prefix(event->names.name, "sched_stat_") &&
+	    strcmp(event->names.name, "sched_stat_runtime") &&
+	    kt_sysctl_is_off(schedstats_switch))
 		return "the scheduler keeps no statistics; run \"sysctl kernel.sched_schedstats=1\"";
 	return NULL;
 }
@@ -55,42 +56,26 @@ static void detach_compiled(struct ktrail_event *base)
 static const struct ktrail_event_ops compiled_ops = {
 	.attach = attach_compiled,
 	.detach = detach_compiled,
-	.obstacle = ktrail_tp_obstacle,
+	.obstacle = kt_tp_obstacle,
+	.free = kt_tp_free,
 };
 
 static bool is_served(const struct tracepoint *tracepoint)
 {
 	struct tp_event *event;
 
-	list_for_each_entry(event, &present, node)
+	list_for_each_entry(event, present, event.node)
 		if (event->tracepoint == tracepoint)
 			return true;
 	return false;
 }
 
-/* Returns a departed event that fits @definition; a new one, if need be. */
-static struct tp_event *find_or_describe(const struct tp_definition *definition)
+static int add_or_free(struct tp_event *event)
 {
-	struct tp_event *event = ktrail_tp_describe(definition), *old;
+	int error = ktrail_event_add(&kt_tracepoint_source, &event->event);
 
-	if (IS_ERR(event))
-		return event;
-	list_for_each_entry(old, &departed, node) {
-		if (ktrail_tp_are_alike(old, event)) {
-			ktrail_tp_free(event);
-			return old;
-		}
-	}
-	list_add_tail(&event->node, &departed);
-	return event;
-}
-
-static int offer(struct tp_event *event)
-{
-	int error = ktrail_event_add(&event->event);
-
-	if (!error)
-		list_move_tail(&event->node, &present);
+	if (error)
+		event->event.ops->free(&event->event);
 	return error;
 }
 
@@ -115,11 +100,11 @@ static int add_compiled(struct tp_definition definition, void *probe)
 	struct tracepoint *tracepoint;
 	struct tp_event *event;
 
-	tracepoint = ktrail_find_tracepoint(definition.name);
+	tracepoint = kt_find_tracepoint(definition.name);
 	if (!tracepoint || is_served(tracepoint))
 		return 0;
 	definition.format = builtin_format(definition.system, tracepoint);
-	event = find_or_describe(&definition);
+	event = kt_tp_describe(&definition);
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	event->tracepoint = tracepoint;
@@ -128,7 +113,7 @@ static int add_compiled(struct tp_definition definition, void *probe)
 	event->event.route = definition.payload ? KTRAIL_ROUTE_HAND_WRITTEN :
 						  KTRAIL_ROUTE_COMPILED;
 	event->event.preempt_levels = TRACEPOINT_PREEMPT_LEVELS;
-	return offer(event);
+	return add_or_free(event);
 }
 
 static int add_carried(const struct trace_event_call *call,
@@ -141,13 +126,18 @@ static int add_carried(const struct trace_event_call *call,
 		.format = call->print_fmt,
 		.arriving = READ_ONCE(knows_loaded_modules) ? module : NULL,
 	};
-	struct tp_event *event = find_or_describe(&definition);
+	struct tp_event *event = kt_tp_describe(&definition);
+	int error;
 
 	if (IS_ERR(event))
 		return PTR_ERR(event);
 	event->module = module;
 	event->event.route = KTRAIL_ROUTE_RUN_TIME;
-	return ktrail_tp_carrier_bind(event, call) ?: offer(event);
+	error = kt_tp_carrier_bind(event, call);
+	if (!error)
+		return add_or_free(event);
+	kt_tp_free(&event->event);
+	return error;
 }
 
 /* One event that cannot be offered is no reason to go without the others. */
@@ -157,7 +147,7 @@ static void report(const char *name, int error)
 		pr_warn("cannot offer the event %s (error %d)\n", name, error);
 }
 
-void ktrail_tp_add_compiled(const struct tp_definition *definition, void *probe)
+void kt_tp_add_compiled(const struct tp_definition *definition, void *probe)
 {
 	report(definition->name, add_compiled(*definition, probe));
 }
@@ -181,16 +171,23 @@ static void add_module(struct module *module)
 	}
 }
 
-static void withdraw_module(const struct module *module)
+/* Of a module, or of the kernel proper if that is NULL. */
+static void remove_events(const struct module *module)
 {
 	struct tp_event *event, *next;
+	LIST_HEAD(withdrawn);
 
-	list_for_each_entry_safe(event, next, &present, node) {
+	list_for_each_entry_safe(event, next, present, event.node) {
 		if (event->module != module)
 			continue;
 		ktrail_event_withdraw(&event->event);
-		list_move_tail(&event->node, &departed);
+		list_add(&event->event.node, &withdrawn);
 	}
+	/* Otherwise no probe runs: the module never started, or ktrail is being unloaded. */
+	if (module && module->state == MODULE_STATE_GOING)
+		wait_for_atomic_probes();
+	list_for_each_entry_safe(event, next, &withdrawn, event.node)
+		ktrail_event_put(&event->event);
 }
 
 /* Called before a module's init and after its exit; also for those loaded. */
@@ -201,14 +198,10 @@ static int module_changed(struct notifier_block *block, unsigned long state,
 
 	if (module == THIS_MODULE)
 		return NOTIFY_DONE;
-	if (state == MODULE_STATE_COMING) {
+	if (state == MODULE_STATE_COMING)
 		add_module(module);
-	} else if (state == MODULE_STATE_GOING) {
-		withdraw_module(module);
-		/* Its perf probes go with it, unless it is we who leave. */
-		if (module->state == MODULE_STATE_GOING)
-			wait_for_atomic_probes();
-	}
+	else if (state == MODULE_STATE_GOING)
+		remove_events(module);
 	return NOTIFY_OK;
 }
 
@@ -218,40 +211,37 @@ static struct notifier_block module_notifier = {
 
 static void free_events(void)
 {
-	struct tp_event *event, *next;
-
-	withdraw_module(NULL);
-	list_for_each_entry_safe(event, next, &departed, node)
-		ktrail_tp_free(event);
-	ktrail_tp_free_labels();
-	ktrail_sysctl_close(schedstats_switch);
+	remove_events(NULL);
+	kt_tp_free_labels();
+	kt_sysctl_close(schedstats_switch);
 }
 
 static int start_run_time_route(void)
 {
-	int error = ktrail_tp_carrier_init();
+	int error = IS_ENABLED(CONFIG_PERF_EVENTS) ? kt_tp_carrier_init() :
+						     -EOPNOTSUPP;
 
 	if (error) {
 		pr_warn("perf does not carry trace events here (error %d): only the compiled events are offered\n",
 			error);
 		return 0;
 	}
-	error = ktrail_for_each_builtin_tracepoint(add_builtin) ?:
+	error = kt_for_each_builtin_tracepoint(add_builtin) ?:
 			register_tracepoint_module_notifier(&module_notifier);
 	if (error)
-		ktrail_tp_carrier_exit();
-	has_run_time_route = !error;
+		kt_tp_carrier_exit();
+	carriers_work = !error;
 	WRITE_ONCE(knows_loaded_modules, true);
 	return error;
 }
 
-#define RUN_UNIT(name) ktrail_tp_unit_##name();
+#define RUN_UNIT(name) kt_tp_unit_##name();
 
 static int tracepoints_init(void)
 {
 	int error;
 
-	schedstats_switch = ktrail_sysctl_open("sys/kernel/sched_schedstats");
+	schedstats_switch = kt_sysctl_open("sys/kernel/sched_schedstats");
 
 	/*
 	 * A kernel checks only what a module imports. The arguments of its
@@ -270,28 +260,64 @@ static int tracepoints_init(void)
 
 static void tracepoints_exit(void)
 {
-	if (has_run_time_route) {
+	if (has_run_time_route()) {
 		/* This tells us that each module is leaving. */
 		unregister_tracepoint_module_notifier(&module_notifier);
-		ktrail_tp_carrier_exit();
+		kt_tp_carrier_exit();
 	}
 	free_events();
 }
 
-static int tracepoints_hold(void)
+struct carrier_need {
+	const struct pattern *pattern;
+	bool has_match;
+};
+
+/* Notes a match, and ends the walk at the first that needs the carriers. */
+static bool needs_carriers(const struct ktrail_event *event, void *data)
 {
-	return has_run_time_route ? ktrail_tp_carrier_hold() : 0;
+	struct carrier_need *need = data;
+
+	if (!kt_pattern_matches(need->pattern, &event->names))
+		return false;
+	need->has_match = true;
+	return event->route == KTRAIL_ROUTE_RUN_TIME ||
+	       kt_pattern_is_open(need->pattern, &event->names);
 }
 
-static void tracepoints_let_go(void)
+/*
+ * A module notifier cannot open the carriers. So a rule keeps them open if it could
+ * select a module's event: a glob, or a name that no event has yet.
+ */
+static bool may_select_carried(const struct pattern *pattern)
 {
-	if (has_run_time_route)
-		ktrail_tp_carrier_let_go();
+	struct carrier_need need = { pattern };
+
+	return pattern->kinds & PATTERN_TRACEPOINT &&
+	       (ktrail_for_each_listed(needs_carriers, &need) ||
+		!need.has_match);
 }
 
-const struct ktrail_source ktrail_tracepoint_source = {
+static void *open_rule(const struct pattern *pattern,
+		       const struct ktrail_place *place)
+{
+	if (!has_run_time_route() || !may_select_carried(pattern))
+		return NULL;
+	/* Any state will do, so that close_rule() is called. */
+	return ERR_PTR(kt_tp_carrier_get()) ?: &carriers_work;
+}
+
+static void close_rule(void *state)
+{
+	if (has_run_time_route())
+		kt_tp_carrier_put();
+}
+
+struct ktrail_source kt_tracepoint_source = {
 	.init = tracepoints_init,
 	.exit = tracepoints_exit,
-	.hold = tracepoints_hold,
-	.let_go = tracepoints_let_go,
+	.open = open_rule,
+	.selects = kt_select_by_name,
+	.list = kt_list_added,
+	.close = close_rule,
 };

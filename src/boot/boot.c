@@ -2,55 +2,31 @@
 #include "src/boot/boot.h"
 
 #include <linux/crash_dump.h>
-#include <linux/nospec.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/time.h>
 
-#include <ktrail/wall_clock.h>
+#include "src/core/rules/rules.h"
 
-#include "src/buffers/stream.h"
-#include "src/channel.h"
-#include "src/memory.h"
-#include "src/metadata/stream.h"
-#include "src/request.h"
-#include "src/rules/routing.h"
-#include "src/rules/rule.h"
+#define MAX_SUBBUFS 64
 
-/* The session's one channel; NULL if there is no session. */
-static struct channel *channel;
-
-/* Whoever sets this may use @channel, and end the session. */
-static atomic_t is_open;
-static bool was_saved;
-
-/* Nothing else can reach this session, so its lists need no lock. */
-static void end_session(void)
+static int add_rule(struct target *target, const char *pattern,
+		    unsigned int kinds)
 {
-	struct list_head *rules = &channel->target.rules;
-
-	while (!list_empty(rules))
-		rule_close(list_first_entry(rules, struct rule, node));
-	session_put(channel->target.session);
-	channel = NULL;
-}
-
-static int add_rule(const char *pattern, enum ktrail_abi_instrumentation kind)
-{
-	struct ktrail_abi_event description = { .instrumentation = kind };
+	const struct rule_config config = { .name = pattern, .kinds = kinds };
 	struct rule *rule;
 
-	if (strscpy(description.name, pattern, sizeof(description.name)) < 0) {
+	if (strlen(pattern) >= PATTERN_SIZE) {
 		pr_warn("ignoring a boot pattern of more than %d bytes\n",
-			KTRAIL_ABI_NAME_SIZE - 1);
+			PATTERN_SIZE - 1);
 		return 0;
 	}
-
-	kref_get(&channel->target.session->kref);
-	rule = rule_create(&channel->target, &description, NULL);
-	return IS_ERR(rule) ? PTR_ERR(rule) : route_enable_rule(rule, true);
+	rule = kt_rule_create(target, &config);
+	return IS_ERR(rule) ? PTR_ERR(rule) : kt_rule_set_enabled(rule, true);
 }
 
-static int add_rules(const char *list, enum ktrail_abi_instrumentation kind)
+static int add_rules(struct target *target, const char *list,
+		     unsigned int kinds)
 {
 	char *copy = kstrdup(list ?: "", GFP_KERNEL);
 	char *rest = copy, *pattern;
@@ -58,55 +34,63 @@ static int add_rules(const char *list, enum ktrail_abi_instrumentation kind)
 
 	while (!error && (pattern = strsep(&rest, ", \t\r\n"))) {
 		if (*pattern)
-			error = add_rule(pattern, kind);
+			error = add_rule(target, pattern, kinds);
 	}
 	kfree(copy);
 	return error;
 }
 
-static void give_title(struct trace_title *title)
+/* Returns the one channel of a new session, with the one reference, or an ERR_PTR(). */
+static struct channel *create_session(const struct boot_settings *settings)
 {
+	struct ktrail_session *session = kt_session_create();
+	struct channel_config config = { .overwrite = settings->overwrite };
+	char time[sizeof(session->title.creation_time)];
+	u64 size = settings->size;
+	struct channel *channel;
 	struct tm now;
 
+	if (IS_ERR(session))
+		return ERR_CAST(session);
+
 	time64_to_tm(ktime_get_real_seconds(), 0, &now);
-	strscpy(title->name, "boot", sizeof(title->name));
-	scnprintf(title->creation_time, sizeof(title->creation_time),
-		  "%04ld%02d%02dT%02d%02d%02d+0000", now.tm_year + 1900,
-		  now.tm_mon + 1, now.tm_mday, now.tm_hour, now.tm_min,
-		  now.tm_sec);
+	scnprintf(time, sizeof(time), "%04ld%02d%02dT%02d%02d%02d+0000",
+		  now.tm_year + 1900, now.tm_mon + 1, now.tm_mday, now.tm_hour,
+		  now.tm_min, now.tm_sec);
+	kt_session_set_title(session, "boot", time);
+
+	/* Many, so that overwriting drops little; but with room for any event. */
+	config.subbuf_size = max3(size / MAX_SUBBUFS, (u64)PAGE_SIZE,
+				  min_t(u64, size / BOOT_SUBBUFS_MIN, SZ_32K));
+	config.nr_subbufs = size >> ilog2(config.subbuf_size);
+	channel = kt_channel_create(session, &config);
+	kt_session_put(session);
+	return channel;
 }
 
 static int start_session(const struct boot_settings *settings)
 {
-	struct ktrail_session *session = session_create();
-	struct channel *created;
+	struct channel *channel = create_session(settings);
+	struct target *target;
 	int error;
 
-	if (!session)
-		return -ENOMEM;
-	give_title(&session->title);
+	if (IS_ERR(channel))
+		return PTR_ERR(channel);
+	target = &channel->target;
+	kt_unattended_set(channel);
 
-	created = channel_create(session, &settings->channel);
-	if (IS_ERR(created)) {
-		session_put(session);
-		return PTR_ERR(created);
-	}
-	channel = created;
-	list_add(&channel->target.session_node, &session->targets);
-
-	error = add_rules(settings->events, KTRAIL_ABI_TRACEPOINT);
+	error = add_rules(target, settings->events, PATTERN_TRACEPOINT);
 	if (!error)
-		error = add_rules(settings->syscalls, KTRAIL_ABI_SYSCALL);
-	if (!error && list_empty(&channel->target.rules))
+		error = add_rules(target, settings->syscalls, PATTERN_CALL);
+	if (!error && list_empty(&target->rules))
 		error = -ENODATA;
 	/* The date is often set after the start, and the trace has only the last. */
 	if (!error)
-		error = add_rule(KTRAIL_CLOCK_STEP_EVENT,
-				 KTRAIL_ABI_TRACEPOINT);
+		error = add_rule(target, "ktrail_clock_step",
+				 PATTERN_TRACEPOINT);
 	if (!error)
-		error = session_start(session);
-	if (error)
-		end_session();
+		error = kt_session_start(target->session, false);
+	kt_unattended_release(error);
 	return error;
 }
 
@@ -119,30 +103,30 @@ static int start_smaller_session(struct boot_settings *settings)
 	u64 asked = settings->size, size = asked / 2;
 
 	while (size >= BOOT_SIZE_MIN &&
-	       !memory_is_affordable((size + size / 2) * num_online_cpus()))
+	       !kt_memory_is_affordable((size + size / 2) * num_online_cpus()))
 		size /= 2;
 	if (size < BOOT_SIZE_MIN)
 		return -ENOMEM;
 
 	pr_warn("boot_size is lowered from %llu to %llu KiB, the most that this machine can spare\n",
 		asked >> 10, size >> 10);
-	boot_settings_resize(settings, size);
+	settings->size = size;
 	return start_session(settings);
 }
 
-void boot_init(void)
+int kt_boot_init(void)
 {
 	struct boot_settings settings;
 	int error;
 
-	boot_settings_read(&settings);
+	kt_boot_settings_read(&settings);
 	if (!settings.events && !settings.syscalls)
-		return;
+		return 0;
 
 	/* It inherits the command line, and has barely the memory for the dump. */
 	if (is_kdump_kernel()) {
 		pr_info("no boot session, since this kernel is to save a crash dump\n");
-		return;
+		return 0;
 	}
 
 	error = start_session(&settings);
@@ -157,87 +141,14 @@ void boot_init(void)
 	else
 		pr_info("the boot session is recording into %llu KiB on each CPU, in %s mode\n",
 			settings.size >> 10,
-			settings.channel.overwrite ? "overwrite" : "discard");
-}
-
-void boot_exit(void)
-{
-	if (!channel)
-		return;
-	pr_notice("dropping the boot session, since the module is unloaded\n");
-	end_session();
-}
-
-static int open_stream(unsigned long cpu)
-{
-	struct buffer *buffer;
-
-	if (cpu >= nr_cpu_ids)
-		return -ERANGE;
-	cpu = array_index_nospec(cpu, nr_cpu_ids);
-	buffer = cpu_possible(cpu) ? buffer_set_get(&channel->buffers, cpu) :
-				     NULL;
-	if (!buffer)
-		return -ENOENT;
-	return data_stream_open(buffer, channel->target.session->metadata,
-				true);
-}
-
-/* A machine often learns its name and the date only after the session began. */
-static int open_metadata(struct ktrail_session *session)
-{
-	int error = metadata_declare_trace(session->metadata, &session->title);
-
-	return error ?: metadata_stream_open(session->metadata);
-}
-
-static long boot_ioctl(struct file *file, unsigned int request,
-		       unsigned long argument)
-{
-	switch (request) {
-	case KTRAIL_BOOT_STREAM:
-		return open_stream(argument);
-	case KTRAIL_BOOT_METADATA:
-		return open_metadata(channel->target.session);
-	case KTRAIL_BOOT_END:
-		WRITE_ONCE(was_saved, true);
-		return 0;
-	default:
-		return -ENOTTY;
-	}
-}
-
-static void let_go(void)
-{
-	/* Pairs with the exchange in boot_open(). */
-	atomic_set_release(&is_open, 0);
-}
-
-static int boot_release(struct inode *inode, struct file *file)
-{
-	if (was_saved)
-		end_session();
-	let_go();
+			settings.overwrite ? "overwrite" : "discard");
 	return 0;
 }
 
-static const struct file_operations boot_fops = {
-	.owner = THIS_MODULE,
-	.unlocked_ioctl = boot_ioctl,
-	.compat_ioctl = compat_ptr_ioctl,
-	.release = boot_release,
-};
-
-int boot_open(void)
+void kt_boot_exit(void)
 {
-	int fd;
-
-	if (atomic_xchg(&is_open, 1))
-		return -EBUSY;
-
-	fd = channel ? request_new_fd("[ktrail boot]", &boot_fops, NULL) :
-		       -ENOENT;
-	if (fd < 0)
-		let_go();
-	return fd;
+	if (IS_ERR(kt_unattended_claim()))
+		return;
+	pr_notice("dropping the boot session, since the module is unloaded\n");
+	kt_unattended_release(true);
 }

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Every parameter is taken as text and judged later, since one that the kernel's
+ * Every parameter is taken as text and checked later, since one that the kernel's
  * own parser refused would keep the module from loading.
  */
 #include <linux/ctype.h>
@@ -14,7 +14,6 @@
 
 #define DEFAULT_SIZE SZ_8M
 #define MAX_SIZE (64ULL * SZ_1G)
-#define MAX_SUBBUFS 64
 
 static char *events, *syscalls, *size, *mode;
 
@@ -83,7 +82,7 @@ static void ignore(const char *name, const char *value, const char *cause)
 		cause);
 }
 
-/* Such as "512K", "16 MiB" or "1.5g", up to a little over the limit. Else 0. */
+/* Reads "512K", "16 MiB" or "1.5g". Gives 0 for no size, and caps one over the limit. */
 static u64 parse_size(const char *text)
 {
 	static const char units[] = "kmgt";
@@ -144,28 +143,14 @@ static bool read_overwrite(void)
 	return false;
 }
 
-void boot_settings_resize(struct boot_settings *settings, u64 bytes)
-{
-	/* Many, so that overwriting drops little; but with room for any event. */
-	u64 subbuf_size = max3(bytes / MAX_SUBBUFS, (u64)PAGE_SIZE,
-			       min_t(u64, bytes / BOOT_SUBBUFS_MIN, SZ_32K));
-
-	settings->size = bytes;
-	settings->channel.subbuf_size = subbuf_size;
-	settings->channel.nr_subbufs = bytes >> ilog2(subbuf_size);
-}
-
-void boot_settings_read(struct boot_settings *settings)
+void kt_boot_settings_read(struct boot_settings *settings)
 {
 	*settings = (struct boot_settings){
 		.events = events,
 		.syscalls = syscalls,
-		.channel = {
-			.output = KTRAIL_OUTPUT_MMAP,
-			.overwrite = read_overwrite(),
-		},
+		.overwrite = read_overwrite(),
 	};
-	boot_settings_resize(settings, read_size());
+	settings->size = read_size();
 
 	if (!events && !syscalls && (size || mode))
 		pr_warn("no boot session: boot= or boot_syscalls= must say what to record\n");

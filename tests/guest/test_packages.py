@@ -12,7 +12,7 @@ from harness.trace import Trace
 
 pytestmark = pytest.mark.slow
 
-VERSION = re.search(r'"(.*)"', (ROOT / "include/ktrail/version.h").read_text())[1]
+VERSION = re.search(r'"(.*)"', (ROOT / "include/uapi/ktrail/version.h").read_text())[1]
 
 # Outside the working folder, dpkg's log and the compiler's cache.
 LEFTOVERS = """

@@ -71,12 +71,16 @@ def test_writers_that_interrupt_each_other(guest, in_place, order):
     """A task, an interrupt and an NMI, each inside the other's unfinished event."""
     trace = guest.record(
         "lttng enable-channel -k c --subbuf-size=4096 --num-subbuf=64\n"
-        "lttng enable-event -k -c c 'nested_*'",
+        "lttng enable-event -k -c c 'nested_*,power_cpu_frequency'",
         f"taskset -c 1 insmod {guest.module('nested')} count=500 in_place={in_place}\nrmmod nested",
     )
     assert trace.discarded == 0
-    expected = [(depth, number, [~number]) for number in range(500) for depth in order]
-    assert [(e["depth"], e["number"], e["inverse"]) for e in trace.events] == expected
+    steps = [(depth, number) for number in range(500) for depth in order]
+    if in_place:
+        assert [(e["cpu_id"], e["state"]) for e in trace.events] == steps
+    else:
+        expected = [(depth, number, [~number]) for depth, number in steps]
+        assert [(e["depth"], e["number"], e["inverse"]) for e in trace.events] == expected
     check_time(trace)
 
 

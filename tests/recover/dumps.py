@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Makes the memory of an imaginary machine, as docs/dump-format.md describes it, and its dumps."""
+"""Makes the memory of an imaginary machine, as <ktrail/dump.h> describes it, and its dumps."""
 
 import collections
 import dataclasses

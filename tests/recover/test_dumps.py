@@ -69,7 +69,7 @@ def test_sample_of_each_version(sample, save):
 
 
 def test_this_version_has_a_sample():
-    version = re.search(r"DUMP_VERSION (\d+)", (ROOT / "include/ktrail/dump.h").read_text())[1]
+    version = re.search(r"DUMP_VERSION (\d+)", (ROOT / "include/uapi/ktrail/dump.h").read_text())[1]
     assert (Path(__file__).parent / f"samples/version-{version}.elf.gz").exists()
 
 

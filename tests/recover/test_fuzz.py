@@ -21,7 +21,7 @@ from recover.dumps import (
 PARTS = ["boots", "metadata", "progress", "reading", "region", "ring", "segments", "session"]
 SOURCES = ["tools/command.c", "tools/output.c", *(f"tools/recover/{part}.c" for part in PARTS)]
 FORM_PARTS = ["flattened", "kdump_header", "parts", "progress", "reading", "spool"]
-FLAGS = ["-D_GNU_SOURCE", f"-I{ROOT}/include"]
+FLAGS = ["-D_GNU_SOURCE", f"-I{ROOT}/include/uapi"]
 TEXTS = [
     b'/* CTF 1.8 */\ttrace_name = "a\\303\\251";\tfreq = 1000;\toffset_s = -1;\toffset = 5;',
     b'\x1e{"trace_name":"a\\u0007\\"","frequency":1000,"seconds":1,"cycles":2}',

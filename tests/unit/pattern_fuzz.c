@@ -7,10 +7,9 @@
 int LLVMFuzzerTestOneInput(const u8 *input, size_t size);
 
 static const struct event_names events[] = {
-	{ PATTERN_TRACEPOINT, "irq_softirq_entry", "softirq_entry",
-	  .group = "irq" },
-	{ PATTERN_EXIT, "compat_syscall_exit_stat64", "stat64",
-	  .synonyms = "old stat", .is_compat = true },
+	{ "irq_softirq_entry", "softirq_entry", .group = "irq" },
+	{ "compat_syscall_exit_stat64", "stat64", .synonyms = "old stat",
+	  .is_compat = true, .side = PATTERN_EXIT },
 };
 
 /* Blanks and the case of letters change nothing, and a suggestion selects. */

@@ -5,16 +5,16 @@
 
 /* clang-format off */
 static const struct event_names events[] = {
-	{ PATTERN_TRACEPOINT, "sched_switch", .group = "sched" },
-	{ PATTERN_TRACEPOINT, "irq_softirq_entry", "softirq_entry", .group = "irq" },
-	{ PATTERN_TRACEPOINT, "sys_exit", NULL, "raw_syscalls", .shuns_star = true },
-	{ PATTERN_TRACEPOINT, .name = "Pump:speed" },
-	{ PATTERN_ENTRY, "syscall_entry_newstat", "newstat", .synonyms = "stat" },
-	{ PATTERN_EXIT, "syscall_exit_newstat", "newstat", .synonyms = "stat" },
-	{ PATTERN_ENTRY, "compat_syscall_entry_stat64", "stat64",
-	  .synonyms = "old stat", .is_compat = true },
-	{ PATTERN_ENTRY, "syscall_entry_exit_group", .alias = "exit_group" },
-	{ PATTERN_EXIT, "syscall_exit_unknown", "unknown", .is_nameless = true },
+	{ "sched_switch", .group = "sched" },
+	{ "irq_softirq_entry", "softirq_entry", .group = "irq" },
+	{ "sys_exit", NULL, "raw_syscalls", .is_not_for_star = true },
+	{ .name = "Pump:speed" },
+	{ "syscall_entry_newstat", "newstat", .synonyms = "stat", .side = PATTERN_ENTRY },
+	{ "syscall_exit_newstat", "newstat", .synonyms = "stat", .side = PATTERN_EXIT },
+	{ "compat_syscall_entry_stat64", "stat64",
+	  .synonyms = "old stat", .is_compat = true, .side = PATTERN_ENTRY },
+	{ "syscall_entry_exit_group", .alias = "exit_group", .side = PATTERN_ENTRY },
+	{ "syscall_exit_unknown", "unknown", .is_nameless = true, .side = PATTERN_EXIT },
 };
 
 /* Each digit is the index of an event. */

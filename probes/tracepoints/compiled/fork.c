@@ -4,7 +4,6 @@
 #include <trace/events/sched.h>
 
 #include "probes/tracepoints/compiled/unit.h"
-#include "probes/tracepoints/shape.h"
 
 static const struct ctf_type vtid = CTF_SINT(32);
 

@@ -9,6 +9,6 @@
 #include <asm/trace/irq_vectors.h>
 #endif
 
-#include "src/compat/exception_events.h"
+#include "src/base/compat/exception_events.h"
 
 #include "probes/tracepoints/compiled/reader.h"

@@ -164,7 +164,7 @@
 		.system = __stringify(TRACE_SYSTEM), .name = #event, \
 		.layout = tp_layout_##class, .is_packed = true, \
 	}; \
-	ktrail_tp_add_compiled(&definition, tp_probe_##class); \
+	kt_tp_add_compiled(&definition, tp_probe_##class); \
 }
 void TP_UNIT(void)
 {

@@ -25,7 +25,7 @@ static __always_inline bool tp_end_by_plan(struct tp_event *event,
 {
 	if (likely(hit.ring) || event->is_verbatim)
 		return false;
-	ktrail_tp_submit(event, hit.payload, size);
+	kt_tp_submit(event, hit.payload, size);
 	return true;
 }
 

@@ -30,7 +30,7 @@ rm -f "$stem.log" "$stem"-*.log
 
 # The wrapper has the first $1 classes, less those that were dropped.
 write_wrapper() {
-	echo "#define TP_UNIT ktrail_tp_unit_$unit"
+	echo "#define TP_UNIT kt_tp_unit_$unit"
 	# The kernel's headers then declare tracepoints, but create none.
 	echo "#define NOTRACE"
 	echo "#define TP_SOURCE \"probes/tracepoints/compiled/$unit.c\""
@@ -95,7 +95,7 @@ drop_unit() {
 	echo "dropped * $1" >"$stem.report"
 	shift
 	echo '#include "probes/tracepoints/compiled/unit.h"' >"$wrapper"
-	echo "void ktrail_tp_unit_$unit(void) {}" >>"$wrapper"
+	echo "void kt_tp_unit_$unit(void) {}" >>"$wrapper"
 	# Kbuild expects the list of dependencies that this writes.
 	"$@" -E -o /dev/null "$wrapper"
 	exit

@@ -10,15 +10,14 @@
 #include "generated/tracepoints/units.h"
 #include "probes/tracepoints/event.h"
 
-#define TP_DECLARE_UNIT(name) void ktrail_tp_unit_##name(void);
+#define TP_DECLARE_UNIT(name) void kt_tp_unit_##name(void);
 TP_FOR_EACH_UNIT(TP_DECLARE_UNIT)
 
 /*
  * Offers a built-in event, unless the kernel lacks it or an earlier unit has
  * it. @probe takes the struct tp_event, then the tracepoint's arguments.
  */
-void ktrail_tp_add_compiled(const struct tp_definition *definition,
-			    void *probe);
+void kt_tp_add_compiled(const struct tp_definition *definition, void *probe);
 
 /* Does not compile unless @probe has the kernel's prototype. */
 #define TP_ADD_HAND_WRITTEN(folder, event, probe, type)          \
@@ -30,7 +29,7 @@ void ktrail_tp_add_compiled(const struct tp_definition *definition,
 		};                                               \
                                                                  \
 		check_trace_callback_type_##event(probe);        \
-		ktrail_tp_add_compiled(&definition, probe);      \
+		kt_tp_add_compiled(&definition, probe);          \
 	} while (0)
 
 #endif

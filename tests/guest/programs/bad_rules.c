@@ -7,7 +7,7 @@
 #include <stdint.h>
 
 #include "client.h"
-#include "include/ktrail/abi_counter.h"
+#include "include/uapi/ktrail/abi_counter.h"
 
 #define BAD_POINTER ((void *)16)
 #define ADDRESS(object) ((uintptr_t)(object))

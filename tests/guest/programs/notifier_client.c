@@ -13,7 +13,7 @@
 #include <poll.h>
 
 #include "client.h"
-#include "include/ktrail/abi_counter.h"
+#include "include/uapi/ktrail/abi_counter.h"
 
 #define MAX_TRIGGERS 16
 #define QUIET_MS 200

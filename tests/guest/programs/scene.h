@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 
 #include "client.h"
-#include "include/ktrail/abi_counter.h"
-#include "include/ktrail/abi_describe.h"
-#include "include/ktrail/boot.h"
+#include "include/uapi/ktrail/abi_counter.h"
+#include "include/uapi/ktrail/abi_describe.h"
+#include "include/uapi/ktrail/boot.h"
 
 #define COUNT_OF(array) (sizeof(array) / sizeof(*(array)))
 #define ADDRESS(object) ((uintptr_t)(object))

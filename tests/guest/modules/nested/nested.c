@@ -1,16 +1,16 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Records, while it loads, an event that an interrupt's event interrupts, which
- * an NMI's event interrupts in turn. Each is half written at that moment.
+ * an NMI's event interrupts in turn. Each is unfinished at that moment.
  */
+#include <linux/irq_work.h>
+#include <linux/kprobes.h>
 #include <linux/module.h>
 #include <asm/apic.h>
 #include <asm/nmi.h>
+#include <trace/events/power.h>
 
 #include <ktrail/events.h>
-#include <ktrail/source.h>
-
-#include "src/compat/irq_work.h"
 
 #define OVERSIZED 5000
 
@@ -18,7 +18,10 @@ static int count, oversized;
 module_param(count, int, 0);
 module_param(oversized, int, 0);
 
-/* Fill the ring itself, as compiled probes do, rather than a staged copy. */
+/*
+ * Fire cpu_frequency, with the number and the depth, in place of our own event. Its
+ * compiled probe fills the ring itself, and a kprobe stops it before the commit.
+ */
 static bool in_place;
 module_param(in_place, bool, 0);
 
@@ -39,11 +42,6 @@ static struct ktrail_module_event step_event =
 static struct ktrail_module_event oversized_event =
 	KTRAIL_EVENT_INIT("nested_oversized", oversized_fields);
 
-static struct ktrail_event in_place_event = {
-	.name = "nested_step",
-	.payload = CTF_STRUCT_OF(step_fields),
-};
-
 static int number;
 static bool nmi_is_due, interrupt_is_due;
 
@@ -57,34 +55,32 @@ static void give_inverse(struct ktrail_element *element, const void *data,
 	ktrail_put(element, ktrail_int(~number));
 }
 
-static void record_in_place(u8 depth, void (*interrupt)(void))
-{
-	struct {
-		u8 depth;
-		s32 number;
-		s32 inverse;
-	} __packed *payload;
-	struct ktrail_hit hit =
-		ktrail_reserve(&in_place_event, sizeof(*payload));
+/* What the next commit on this CPU is to call first. */
+static DEFINE_PER_CPU(void (*)(void), before_commit);
 
-	payload = hit.payload;
-	if (!payload)
-		return;
-	payload->depth = depth;
-	payload->number = number;
+static int on_commit(struct kprobe *probe, struct pt_regs *regs)
+{
+	void (*interrupt)(void) = this_cpu_xchg(before_commit, NULL);
+
 	if (interrupt)
 		interrupt();
-	payload->inverse = ~number;
-	ktrail_commit(&in_place_event, hit, sizeof(*payload));
+	return 0;
 }
+
+static struct kprobe commit_probe = {
+	.symbol_name = "ktrail:ktrail_commit_in_place",
+	.pre_handler = on_commit,
+};
 
 static void record(u8 depth, void (*interrupt)(void))
 {
-	if (in_place)
-		record_in_place(depth, interrupt);
-	else
+	if (in_place) {
+		this_cpu_write(before_commit, interrupt);
+		trace_cpu_frequency(number, depth);
+	} else {
 		ktrail_emit(&step_event, ktrail_int(depth), ktrail_int(number),
 			    ktrail_each(give_inverse, &interrupt, 1));
+	}
 }
 
 static int on_nmi(unsigned int type, struct pt_regs *regs)
@@ -116,7 +112,8 @@ static void take_interrupt(void)
 {
 	WRITE_ONCE(interrupt_is_due, true);
 	irq_work_queue(&work);
-	while (READ_ONCE(interrupt_is_due))
+	/* A kprobe's handler masks it. It then comes as soon as that returns. */
+	while (!irqs_disabled() && READ_ONCE(interrupt_is_due))
 		cpu_relax();
 }
 
@@ -135,20 +132,28 @@ static int __init nested_init(void)
 	if (error)
 		return error;
 
-	/* A real interrupt on PREEMPT_RT too, where the default is a thread. */
+		/* A real interrupt on PREEMPT_RT too, where the default is a thread. */
+#ifdef IRQ_WORK_INIT_HARD
 	work = IRQ_WORK_INIT_HARD(on_interrupt);
+#else
+	init_irq_work(&work, on_interrupt);
+#endif
 
 	error = ktrail_register(&oversized_event);
 	if (!error)
-		error = in_place ? ktrail_event_add(&in_place_event) :
+		error = in_place ? register_kprobe(&commit_probe) :
 				   ktrail_register(&step_event);
 	if (!error) {
 		while (oversized--)
 			record_oversized();
-		for (number = 0; number < count; number++)
+		for (number = 0; number < count && !error; number++) {
 			record(0, take_interrupt);
+			/* It came too late to nest. */
+			if (READ_ONCE(interrupt_is_due))
+				error = -ETIME;
+		}
 		if (in_place)
-			ktrail_event_withdraw(&in_place_event);
+			unregister_kprobe(&commit_probe);
 	}
 	ktrail_unregister(&oversized_event);
 	ktrail_unregister(&step_event);

@@ -1,0 +1,190 @@
+// SPDX-License-Identifier: GPL-2.0
+/* The descriptors of a channel, and of the one that the boot session left. */
+#include "src/abi/descriptors.h"
+
+#include <linux/nospec.h>
+
+#include <ktrail/boot.h>
+
+static int open_next_stream(struct channel *channel)
+{
+	struct metadata *metadata = channel->target.session->metadata;
+	struct buffer *buffer;
+	int fd;
+
+	/* Two of the daemon's threads may be at this. */
+	do {
+		buffer = kt_buffer_set_find_unopened(&channel->buffers);
+		fd = buffer ? kt_stream_open(buffer, metadata, false) : -ENOENT;
+	} while (fd == -EBUSY);
+
+	/* The daemon takes any error for the end of the list, and says nothing. */
+	if (fd < 0 && buffer)
+		pr_warn_ratelimited(
+			"cannot open a stream (error %d): the trace will lack CPU %u\n",
+			fd, buffer->ring->identity.cpu_id);
+	return fd;
+}
+
+static int add_rule(struct channel *channel, const void __user *from)
+{
+	struct ktrail_abi_event event;
+
+	if (copy_from_user(&event, from, sizeof(event)))
+		return -EFAULT;
+	return kt_rule_open(&channel->target, &event, NULL, 0);
+}
+
+/* In the order of enum ktrail_abi_context_kind. A perf counter brings its name. */
+/* clang-format off */
+static const char *const context_names[] = {
+	"pid", NULL, "procname", "prio", "nice", "vpid", "tid", "vtid", "ppid",
+	"vppid", "hostname", "cpu_id", "interruptible", "preemptible",
+	"need_reschedule", "migratable", "callstack_kernel", "callstack_user",
+	"cgroup_ns", "ipc_ns", "mnt_ns", "net_ns", "pid_ns", "user_ns", "uts_ns",
+	"uid", "euid", "suid", "gid", "egid", "sgid",
+	"vuid", "veuid", "vsuid", "vgid", "vegid", "vsgid", "time_ns",
+};
+/* clang-format on */
+
+static_assert(ARRAY_SIZE(context_names) == KTRAIL_NR_CONTEXTS);
+
+static int add_context(struct channel *channel, const void __user *from)
+{
+	struct ktrail_abi_context request;
+	struct context_config config = {};
+
+	if (copy_from_user(&request, from, sizeof(request)))
+		return -EFAULT;
+	if (request.kind >= KTRAIL_NR_CONTEXTS) {
+		pr_notice_ratelimited("there is no context of type %u\n",
+				      request.kind);
+		return -EINVAL;
+	}
+
+	config.name = context_names[array_index_nospec(request.kind,
+						       KTRAIL_NR_CONTEXTS)];
+	if (request.kind == KTRAIL_CONTEXT_PERF_COUNTER) {
+		config = (struct context_config){ request.perf.name, true,
+						  request.perf.type,
+						  request.perf.config };
+		if (!*config.name ||
+		    !memchr(config.name, '\0', sizeof(request.perf.name))) {
+			pr_notice_ratelimited(
+				"a perf counter needs a name of 1 to %d bytes\n",
+				KTRAIL_ABI_NAME_SIZE - 1);
+			return -EINVAL;
+		}
+	}
+	return kt_channel_add_context(channel, &config);
+}
+
+static long channel_ioctl(struct file *file, unsigned int request,
+			  unsigned long argument)
+{
+	struct channel *channel = file->private_data;
+
+	switch (request) {
+	case KTRAIL_STREAM:
+		return open_next_stream(channel);
+	case KTRAIL_EVENT:
+		return add_rule(channel, (const void __user *)argument);
+	case KTRAIL_ENABLE:
+	case KTRAIL_DISABLE:
+		return kt_target_set_enabled(&channel->target,
+					     request == KTRAIL_ENABLE);
+	case KTRAIL_CONTEXT:
+		return add_context(channel, (const void __user *)argument);
+	default:
+		return -ENOTTY;
+	}
+}
+
+static __poll_t channel_poll(struct file *file, poll_table *table)
+{
+	struct channel *channel = file->private_data;
+
+	poll_wait(file, &channel->buffers.arrivals, table);
+	return kt_buffer_set_find_unopened(&channel->buffers) ?
+		       EPOLLIN | EPOLLRDNORM :
+		       0;
+}
+
+static void close_channel(void *object)
+{
+	struct channel *channel = object;
+
+	kt_session_put(channel->target.session);
+}
+
+static const struct descriptor_kind channel_kind =
+	DESCRIPTOR_KIND("channel", close_channel,
+			.unlocked_ioctl = channel_ioctl, .poll = channel_poll);
+
+/* The read timer needs nothing: a reader is woken as soon as a packet closes. */
+int kt_channel_open(struct ktrail_session *session,
+		    const struct ktrail_abi_channel *settings)
+{
+	const struct channel_config config = {
+		.subbuf_size = settings->subbuf_size,
+		.nr_subbufs = settings->nr_subbufs,
+		.switch_timer_us = settings->switch_timer_us,
+		.overwrite = settings->overwrite,
+		.is_fixed = kt_daemon_is_2_16(),
+	};
+
+	if (settings->output > KTRAIL_OUTPUT_MMAP)
+		return -EINVAL;
+	return NEW_FD(&channel_kind, kt_channel_create(session, &config));
+}
+
+/* Only the one descriptor that has claimed the unattended channel touches this. */
+static bool boot_trace_is_saved;
+
+static int open_stream_of(struct channel *channel, unsigned long cpu)
+{
+	struct buffer *buffer;
+
+	if (cpu >= nr_cpu_ids)
+		return -ERANGE;
+	cpu = array_index_nospec(cpu, nr_cpu_ids);
+	buffer = cpu_possible(cpu) ? kt_buffer_set_get(&channel->buffers, cpu) :
+				     NULL;
+	if (!buffer)
+		return -ENOENT;
+	return kt_stream_open(buffer, channel->target.session->metadata, true);
+}
+
+static long boot_ioctl(struct file *file, unsigned int request,
+		       unsigned long argument)
+{
+	struct channel *channel = file->private_data;
+	struct ktrail_session *session = channel->target.session;
+
+	switch (request) {
+	case KTRAIL_BOOT_STREAM:
+		return open_stream_of(channel, argument);
+	case KTRAIL_BOOT_METADATA:
+		/* A machine often learns its name and the date only after the start. */
+		return kt_session_regenerate_metadata(session) ?:
+			       kt_metadata_stream_open(session->metadata);
+	case KTRAIL_BOOT_END:
+		WRITE_ONCE(boot_trace_is_saved, true);
+		return 0;
+	default:
+		return -ENOTTY;
+	}
+}
+
+static void close_boot(void *channel)
+{
+	kt_unattended_release(boot_trace_is_saved);
+}
+
+static const struct descriptor_kind boot_kind =
+	DESCRIPTOR_KIND("boot", close_boot, .unlocked_ioctl = boot_ioctl);
+
+int kt_boot_open(void)
+{
+	return NEW_FD(&boot_kind, kt_unattended_claim());
+}

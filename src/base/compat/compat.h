@@ -1,0 +1,143 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What differs between kernels, under one name for all of them. */
+#ifndef KTRAIL_BASE_COMPAT_COMPAT_H
+#define KTRAIL_BASE_COMPAT_COMPAT_H
+
+#include <linux/crc32.h>
+#include <linux/crc32poly.h>
+#include <linux/fs.h>
+#include <linux/irq_work.h>
+#include <linux/irqnr.h>
+#include <linux/mm.h>
+#include <linux/ptrace.h>
+#include <linux/sched.h>
+#include <linux/tracepoint.h>
+
+#include "generated/features.h"
+
+#ifndef KTRAIL_HAVE_COPY_SPLICE_READ
+#define copy_splice_read generic_file_splice_read
+#endif
+
+#ifndef KTRAIL_HAVE_FILE_OPEN_ROOT_MNT
+#define file_open_root_mnt(mount, path, flags, mode) \
+	file_open_root((mount)->mnt_root, mount, path, flags, mode)
+#endif
+
+/* What a directory actor returns. */
+#ifdef KTRAIL_HAVE_FILLDIR_BOOL
+#define filldir_result_t bool
+#define FILLDIR_GO_ON true
+#define FILLDIR_STOP false
+#else
+#define filldir_result_t int
+#define FILLDIR_GO_ON 0
+#define FILLDIR_STOP (-ECANCELED)
+#endif
+
+#ifndef KTRAIL_HAVE_VM_FLAGS_MOD
+#define vm_flags_mod(vma, set, clear) \
+	((vma)->vm_flags = ((vma)->vm_flags | (set)) & ~(clear))
+#endif
+
+#ifndef KTRAIL_HAVE_IRQ_GET_NR_IRQS
+#define irq_get_nr_irqs() ((unsigned int)nr_irqs)
+#endif
+
+/* Without the macro, all irq_work runs in an interrupt. */
+#ifndef IRQ_WORK_INIT_HARD
+#define IRQ_WORK_INIT_HARD(handler) ((struct irq_work){ .func = (handler) })
+#endif
+
+/* Of an event that has a tracepoint. NULL for the kernel proper. */
+#ifdef KTRAIL_HAVE_TRACE_EVENT_CALL_MODULE
+#define trace_event_module(call) ((call)->module)
+#else
+#define trace_event_module(call) ((call)->mod)
+#endif
+
+/* Does a probe on sys_enter or sys_exit run with preemption on? */
+#ifdef KTRAIL_HAVE_FAULTABLE_TRACEPOINTS
+#define SYSCALL_PROBES_ARE_PREEMPTIBLE true
+#else
+#define SYSCALL_PROBES_ARE_PREEMPTIBLE false
+#endif
+
+#ifndef __uninitialized
+#if __has_attribute(__uninitialized__)
+#define __uninitialized __attribute__((__uninitialized__))
+#else
+#define __uninitialized
+#endif
+#endif
+
+/* How often a tracepoint turns preemption off around its probes. */
+#ifdef KTRAIL_HAVE_PREEMPTIBLE_TRACEPOINTS
+#define TRACEPOINT_PREEMPT_LEVELS 0
+#else
+#define TRACEPOINT_PREEMPT_LEVELS 1
+#endif
+
+/*
+ * Waits for the running probes of all tracepoints but those of system calls,
+ * where another tracer's may sleep in a page fault for as long as a user likes.
+ */
+static inline void wait_for_atomic_probes(void)
+{
+#if defined(KTRAIL_HAVE_PREEMPTIBLE_TRACEPOINTS)
+	synchronize_srcu(&tracepoint_srcu);
+#elif defined(KTRAIL_HAVE_FAULTABLE_TRACEPOINTS)
+	synchronize_rcu();
+#else
+	tracepoint_synchronize_unregister();
+#endif
+}
+
+/* A lazy request counts too: it is served at the next tick or return to user space. */
+static inline bool current_needs_reschedule(void)
+{
+#ifdef TIF_NEED_RESCHED_LAZY
+	if (test_thread_flag(TIF_NEED_RESCHED_LAZY))
+		return true;
+#endif
+	return test_tsk_need_resched(current);
+}
+
+static inline bool current_is_migratable(void)
+{
+#ifdef KTRAIL_HAVE_MIGRATION_DISABLED
+	return !current->migration_disabled;
+#else
+	return true;
+#endif
+}
+
+static inline bool regs_are_interruptible(struct pt_regs *regs)
+{
+#if defined(KTRAIL_HAVE_REGS_IRQS_DISABLED)
+	return !regs_irqs_disabled(regs);
+#elif defined(interrupts_enabled)
+	return interrupts_enabled(regs);
+#else
+	return !irqs_disabled();
+#endif
+}
+
+/* A small kernel may lack crc32_le(). This is slow, but sums few pages. */
+#if !IS_ENABLED(CONFIG_CRC32)
+#define crc32_le crc32_by_bits
+
+static inline u32 crc32_by_bits(u32 crc, const u8 *bytes, size_t size)
+{
+	int bit;
+
+	while (size--) {
+		crc ^= *bytes++;
+		for (bit = 0; bit < 8; bit++)
+			crc = (crc >> 1) ^ (crc & 1 ? CRC32_POLY_LE : 0);
+	}
+	return crc;
+}
+#endif
+
+#endif

@@ -1,0 +1,56 @@
+/* SPDX-License-Identifier: GPL-2.0 */
+/* What the kernel tells about the machine, though no exported symbol does. */
+#ifndef KTRAIL_BASE_HOST_H
+#define KTRAIL_BASE_HOST_H
+
+#include <linux/fs.h>
+#include <linux/mount.h>
+#include <linux/ns_common.h>
+#include <linux/nsproxy.h>
+#include <linux/uuid.h>
+
+/*
+ * Private mounts of the kernel's own file systems, which work whatever user space
+ * has mounted. All of these sleep.
+ */
+
+/* Returns a mount for mntput(), or an ERR_PTR(). */
+struct vfsmount *kt_mount(const char *fs_name);
+
+/* Both open for reading, and return a file for fput(), or an ERR_PTR(). */
+struct file *kt_open_in(struct vfsmount *mount, const char *path);
+struct file *kt_open_proc(const char *path);
+
+/* Visits each line of a seq_file in /proc. A file that the kernel lacks has none. */
+int kt_read_proc_lines(const char *path, void (*visit)(char *line, void *data),
+		       void *data);
+
+/*
+ * A setting of /proc that is 0 or 1. It is kept open, so that reading it takes no
+ * lock that a mount would. NULL stands for one that the kernel lacks, or is on.
+ */
+struct file *kt_sysctl_open(const char *path);
+bool kt_sysctl_is_off(struct file *file);
+void kt_sysctl_close(struct file *file);
+
+/* NULL if the kernel proper has no such tracepoint. */
+struct tracepoint *kt_find_tracepoint(const char *name);
+
+/* Finds the two values below. It only logs a failure. */
+int kt_host_init(void);
+
+/* The null UUID if the kernel does not tell. */
+extern uuid_t kt_boot_id;
+
+/* Of the ns_common in the kernel's private struct mnt_namespace, or -1. */
+extern long kt_mount_ns_offset;
+
+/* May be NULL. Any context. */
+static inline const struct ns_common *mount_ns_of(const struct nsproxy *proxy)
+{
+	if (!proxy->mnt_ns || kt_mount_ns_offset < 0)
+		return NULL;
+	return (void *)proxy->mnt_ns + kt_mount_ns_offset;
+}
+
+#endif

@@ -1,0 +1,101 @@
+// SPDX-License-Identifier: GPL-2.0
+#include <linux/file.h>
+#include <linux/module.h>
+#include <linux/seq_file.h>
+#include <linux/slab.h>
+#include <linux/uio.h>
+
+#include "src/base/compat/compat.h"
+#include "src/base/host.h"
+
+struct vfsmount *kt_mount(const char *fs_name)
+{
+	struct file_system_type *type = get_fs_type(fs_name);
+	struct vfsmount *mount;
+
+	if (!type)
+		return ERR_PTR(-ENODEV);
+
+	mount = vfs_kern_mount(type, SB_KERNMOUNT, fs_name, NULL);
+	/* This is all that put_filesystem(), which is not exported, does. */
+	module_put(type->owner);
+	return mount;
+}
+
+struct file *kt_open_in(struct vfsmount *mount, const char *path)
+{
+	return file_open_root_mnt(mount, path, O_RDONLY, 0);
+}
+
+struct file *kt_open_proc(const char *path)
+{
+	struct vfsmount *mount = kt_mount("proc");
+	struct file *file;
+
+	if (IS_ERR(mount))
+		return ERR_CAST(mount);
+
+	file = kt_open_in(mount, path);
+	mntput(mount);
+	return file;
+}
+
+/* kernel_read() refuses a seq_file that offers only the read() for user memory. */
+static ssize_t read_seq_file(struct kiocb *reading, char *to, size_t size)
+{
+	struct kvec room = { to, size };
+	struct iov_iter iterator;
+
+	iov_iter_kvec(&iterator, READ, &room, 1, size);
+	return seq_read_iter(reading, &iterator);
+}
+
+int kt_read_proc_lines(const char *path, void (*visit)(char *line, void *data),
+		       void *data)
+{
+	struct file *file = kt_open_proc(path);
+	ssize_t size = -ENOMEM;
+	struct kiocb reading;
+	char *text, *rest;
+	size_t kept = 0;
+
+	if (IS_ERR(file))
+		return PTR_ERR(file) == -ENOENT ? 0 : PTR_ERR(file);
+
+	init_sync_kiocb(&reading, file);
+	text = kmalloc(PAGE_SIZE, GFP_KERNEL);
+	while (text && (size = read_seq_file(&reading, text + kept,
+					     PAGE_SIZE - 1 - kept)) > 0) {
+		text[kept + size] = '\0';
+		for (rest = text; strchr(rest, '\n');)
+			visit(strsep(&rest, "\n"), data);
+		kept = strlen(rest);
+		memmove(text, rest, kept);
+		cond_resched();
+	}
+	kfree(text);
+	fput(file);
+	return size;
+}
+
+struct file *kt_sysctl_open(const char *path)
+{
+	struct file *file = kt_open_proc(path);
+
+	return IS_ERR(file) ? NULL : file;
+}
+
+bool kt_sysctl_is_off(struct file *file)
+{
+	char text[sizeof("0\n")];
+	loff_t position = 0;
+
+	return file && kernel_read(file, text, sizeof(text), &position) > 0 &&
+	       text[0] == '0';
+}
+
+void kt_sysctl_close(struct file *file)
+{
+	if (file)
+		fput(file);
+}

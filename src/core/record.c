@@ -1,0 +1,463 @@
+// SPDX-License-Identifier: GPL-2.0
+/*
+ * The event path: from a source to the targets that want it.
+ *
+ * It runs in any context, takes no lock and allocates nothing. Preemption is
+ * off from enter() to leave(), which keeps a writer on its ring's CPU and makes
+ * it a reader for synchronize_rcu().
+ *
+ * ktrail_reserve() and ktrail_submit() only choose a path, and end in tail calls.
+ * Thus no hit pays for the stack frame of a path that it does not take.
+ */
+#include "src/core/record.h"
+
+#include <linux/cpu.h>
+#include <linux/cpuhotplug.h>
+#include <linux/rculist.h>
+#include <linux/vmalloc.h>
+
+#include "lib/filter/bound.h"
+#include "lib/ring/writer.h"
+#include "src/core/buffers/buffers.h"
+#include "src/core/target.h"
+
+/*
+ * Task, softirq, interrupt and NMI, and one more for a context that enters
+ * twice, as when a copy from user space fires the page fault tracepoint.
+ */
+#define MAX_DEPTH 5
+
+struct scratch {
+	u8 payload[KTRAIL_PAYLOAD_MAX];
+	u8 spare[HIT_SCRATCH_SIZE];
+};
+
+static_assert(CONTEXTS_MAX_SIZE <= HIT_SCRATCH_SIZE);
+
+static DEFINE_PER_CPU(size_t, depth);
+
+/* The preemption count of the hit at each depth. */
+static DEFINE_PER_CPU(unsigned int[MAX_DEPTH], preempt_counts);
+
+/* One for each depth. NULL if there was no memory. */
+static DEFINE_PER_CPU(struct scratch *[MAX_DEPTH], scratch);
+
+DEFINE_PER_CPU(const struct ktrail_site *, ktrail_current_site);
+
+static int hotplug_state;
+
+/* Returns how many hits this one has interrupted. */
+static __always_inline size_t enter(void)
+{
+	size_t outer;
+
+	preempt_disable_notrace();
+	/* Not atomic: a hit that interrupts leaves the count as it found it. */
+	outer = __this_cpu_inc_return(depth) - 1;
+	barrier();
+	return outer;
+}
+
+static __always_inline void leave(void)
+{
+	barrier();
+	__this_cpu_dec(depth);
+	preempt_enable_notrace();
+}
+
+/*
+ * A lookup can itself fire events, as rcu_read_unlock() may raise a softirq.
+ * Past the deepest level none is made, and the hit is only counted.
+ */
+static noinline bool look_up_current_task(struct trackers *trackers)
+{
+	return READ_ONCE(trackers->is_running) &&
+	       (__this_cpu_read(depth) > MAX_DEPTH ||
+		kt_trackers_pass_current(trackers));
+}
+
+static __always_inline bool passes_trackers(struct trackers *trackers)
+{
+	return likely(READ_ONCE(trackers->passes_every_task)) ||
+	       look_up_current_task(trackers);
+}
+
+bool ktrail_is_own_call(void)
+{
+	size_t hits = __this_cpu_read(depth);
+
+	if (!hits || hits > MAX_DEPTH)
+		return hits;
+	return interrupt_level(__this_cpu_read(preempt_counts[hits - 1])) ==
+	       interrupt_level(preempt_count());
+}
+
+static noinline void count_lost(const struct sink *sink, u64 hits)
+{
+	struct buffer_slot *slot;
+
+	if (!sink->slots) {
+		sink->target->ops->count_lost(sink, hits);
+		return;
+	}
+
+	slot = this_cpu_ptr(sink->slots);
+	if (slot->ring)
+		ring_count_discarded(slot->ring, hits);
+	else
+		local64_add(hits, &slot->missed);
+}
+
+/* Notifiers have no trackers, and take every task. */
+static __always_inline bool wants_current_task(const struct sink *sink)
+{
+	return !sink->trackers || passes_trackers(sink->trackers);
+}
+
+void ktrail_discard(struct ktrail_event *event)
+{
+	const struct sink *sink;
+
+	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
+		if (wants_current_task(sink))
+			count_lost(sink, 1);
+	}
+	leave();
+}
+
+/* Set during ktrail_count_missed(), which may walk the sinks where RCU is not watching. */
+static DEFINE_PER_CPU(unsigned int, is_counting_missed);
+
+void ktrail_count_missed(struct ktrail_event *event, u64 hits)
+{
+	const struct sink *sink;
+
+	enter();
+	this_cpu_inc(is_counting_missed);
+	/* Both barriers pair with those of kt_record_wait_for_missed(). */
+	smp_mb();
+	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node)
+		count_lost(sink, hits);
+	smp_mb();
+	this_cpu_dec(is_counting_missed);
+	leave();
+}
+
+void kt_record_wait_for_missed(void)
+{
+	unsigned int cpu;
+
+	/* A walk that starts too late for us to see its flag will not find what was unlinked. */
+	smp_mb();
+	for_each_possible_cpu(cpu)
+		smp_cond_load_acquire(per_cpu_ptr(&is_counting_missed, cpu),
+				      !VAL);
+}
+
+static noinline void abandon(void)
+{
+	leave();
+}
+
+void *ktrail_stage(struct ktrail_event *event)
+{
+	size_t outer = enter();
+	struct scratch *area =
+		outer < MAX_DEPTH ? __this_cpu_read(scratch[outer]) : NULL;
+
+	if (unlikely(!area || !ktrail_event_wanted(event))) {
+		ktrail_discard(event);
+		return NULL;
+	}
+	__this_cpu_write(preempt_counts[outer], preempt_count());
+	return area->payload;
+}
+
+/* Room in a channel's ring on this CPU, or a hit that is counted as lost. */
+static __always_inline struct ktrail_hit reserve(const struct sink *sink,
+						 size_t size)
+{
+	struct ktrail_hit hit = { .ring = __this_cpu_read(sink->slots->ring) };
+
+	if (likely(hit.ring))
+		hit.payload = ring_reserve(hit.ring, &sink->header, size);
+	else
+		count_lost(sink, 1);
+	return hit;
+}
+
+/* The same, after context fields of a fixed size. */
+static __always_inline struct ktrail_hit
+reserve_with_contexts(const struct sink *sink, size_t size)
+{
+	struct ktrail_hit hit = reserve(sink, sink->contexts->max_size + size);
+
+	if (likely(hit.payload))
+		hit.payload += kt_context_set_write(sink->contexts, hit.payload,
+						    sink->event);
+	return hit;
+}
+
+static __always_inline void fill_and_commit(struct ktrail_hit hit,
+					    const void *payload, size_t size)
+{
+	if (likely(hit.payload)) {
+		memcpy(hit.payload, payload, size);
+		ring_commit(hit.ring);
+	}
+}
+
+static noinline void record_staged(const struct sink *sink,
+				   const struct staged_hit *staged)
+{
+	const struct context_set *contexts = sink->contexts;
+	struct ktrail_hit hit;
+
+	if (!contexts) {
+		hit = reserve(sink, staged->size);
+	} else if (!contexts->is_variable) {
+		hit = reserve_with_contexts(sink, staged->size);
+	} else {
+		size_t size = kt_context_set_write(contexts, kt_hit_scratch(),
+						   staged->event);
+
+		hit = reserve(sink, size + staged->size);
+		if (hit.payload)
+			hit.payload =
+				memcpy(hit.payload, kt_hit_scratch(), size) +
+				size;
+	}
+	fill_and_commit(hit, staged->payload, staged->size);
+}
+
+void *kt_hit_scratch(void)
+{
+	size_t hits = __this_cpu_read(depth);
+
+	return __this_cpu_read(scratch[hits - 1])->spare;
+}
+
+static __always_inline void deliver_to(const struct sink *sink,
+				       const struct staged_hit *hit)
+{
+	const struct binding *binding;
+
+	if (READ_ONCE(sink->delivery) == DELIVER_DIRECT) {
+		fill_and_commit(reserve(sink, hit->size), hit->payload,
+				hit->size);
+	} else if (!sink->slots) {
+		sink->target->ops->deliver(sink, hit);
+	} else {
+		for_each_binding(binding, sink) {
+			if (binding_accepts(binding, hit)) {
+				record_staged(sink, hit);
+				break;
+			}
+		}
+	}
+}
+
+/* Ends a staged hit. */
+static __always_inline void deliver(struct ktrail_event *event,
+				    const void *payload, size_t size,
+				    bool is_unread)
+{
+	const struct staged_hit hit = { event, payload, size, is_unread };
+	const struct sink *sink;
+
+	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
+		if (wants_current_task(sink))
+			deliver_to(sink, &hit);
+	}
+	leave();
+}
+
+static noinline void deliver_to_all(struct ktrail_event *event,
+				    const void *payload, size_t size)
+{
+	deliver(event, payload, size, false);
+}
+
+static noinline void deliver_direct(const struct sink *sink,
+				    const void *payload, size_t size)
+{
+	fill_and_commit(reserve(sink, size), payload, size);
+	leave();
+}
+
+static __always_inline const struct sink *first_sink(struct ktrail_event *event)
+{
+	struct hlist_node *first =
+		rcu_dereference_raw_check(hlist_first_rcu(&event->sinks));
+
+	return hlist_entry_safe(first, struct sink, node);
+}
+
+/* Several targets share one staged copy. */
+static __always_inline u8 delivery_for(const struct sink *first)
+{
+	return unlikely(READ_ONCE(first->node.next)) ?
+		       DELIVER_STAGED :
+		       READ_ONCE(first->delivery);
+}
+
+static __always_inline bool is_direct(const struct sink *first, u8 delivery)
+{
+	return delivery == DELIVER_DIRECT &&
+	       READ_ONCE(first->trackers->passes_every_task);
+}
+
+static __always_inline void deliver_wanted(struct ktrail_event *event,
+					   const void *payload, size_t size)
+{
+	const struct sink *sink = first_sink(event);
+
+	if (sink && is_direct(sink, delivery_for(sink)))
+		deliver_direct(sink, payload, size);
+	else
+		deliver_to_all(event, payload, size);
+}
+
+void ktrail_submit(struct ktrail_event *event, const void *payload, size_t size)
+{
+	const struct binding *binding;
+	const struct sink *sink;
+
+	/* Check filters before choosing a delivery path: most filtered hits are rejected. */
+	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
+		for_each_binding(binding, sink) {
+			if (!binding->filter ||
+			    !filter_rejects_at_once(binding->filter, payload,
+						    size))
+				return deliver_wanted(event, payload, size);
+		}
+	}
+	leave();
+}
+
+void ktrail_submit_unread(struct ktrail_event *event, const void *payload,
+			  size_t size)
+{
+	deliver(event, payload, size, true);
+}
+
+void ktrail_submit_state(struct ktrail_session *session,
+			 struct ktrail_event *event, const void *payload,
+			 size_t size)
+{
+	const struct staged_hit hit = { event, payload, size };
+	const struct sink *sink;
+
+	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
+		if ((!session || sink->target->session == session) &&
+		    (!sink->trackers || READ_ONCE(sink->trackers->is_running)))
+			deliver_to(sink, &hit);
+	}
+	leave();
+}
+
+static __always_inline struct ktrail_hit leave_if_none(struct ktrail_hit hit)
+{
+	if (unlikely(!hit.payload))
+		abandon();
+	return hit;
+}
+
+static noinline struct ktrail_hit reserve_direct(const struct sink *sink,
+						 size_t size)
+{
+	return leave_if_none(reserve(sink, size));
+}
+
+/* With trackers, contexts or both. */
+static noinline struct ktrail_hit reserve_with_extras(const struct sink *sink,
+						      size_t size)
+{
+	struct ktrail_hit hit = {};
+
+	if (passes_trackers(sink->trackers))
+		hit = sink->contexts ? reserve_with_contexts(sink, size) :
+				       reserve(sink, size);
+	return leave_if_none(hit);
+}
+
+static noinline struct ktrail_hit refuse(struct ktrail_event *event)
+{
+	ktrail_discard(event);
+	return (struct ktrail_hit){};
+}
+
+struct ktrail_hit ktrail_reserve(struct ktrail_event *event, size_t size)
+{
+	size_t outer = enter();
+	const struct sink *sink = first_sink(event);
+	struct scratch *area;
+	u8 delivery;
+
+	if (unlikely(!sink || outer >= MAX_DEPTH))
+		return refuse(event);
+	__this_cpu_write(preempt_counts[outer], preempt_count());
+
+	delivery = delivery_for(sink);
+	if (likely(is_direct(sink, delivery)))
+		return reserve_direct(sink, size);
+	if (delivery != DELIVER_STAGED)
+		return reserve_with_extras(sink, size);
+
+	area = __this_cpu_read(scratch[outer]);
+	if (unlikely(!area))
+		return refuse(event);
+	return (struct ktrail_hit){ area->payload };
+}
+
+void ktrail_commit_in_place(struct ring *ring)
+{
+	ring_commit(ring);
+	leave();
+}
+
+/* Before @cpu runs anything. A tracer must not keep a CPU from coming up. */
+static int prepare_cpu(unsigned int cpu)
+{
+	struct scratch **areas = per_cpu(scratch, cpu);
+	unsigned int i;
+
+	for (i = 0; i < MAX_DEPTH; i++) {
+		if (!areas[i])
+			areas[i] =
+				vzalloc_node(sizeof(**areas), cpu_to_node(cpu));
+		if (!areas[i]) {
+			pr_warn("no scratch memory for CPU %u: some of its events will be counted as discarded\n",
+				cpu);
+			break;
+		}
+	}
+	return 0;
+}
+
+int kt_record_init(void)
+{
+	unsigned int cpu;
+
+	/* Not cpuhp_setup_state(): older kernels skip its calls for this kind. */
+	cpus_read_lock();
+	hotplug_state = cpuhp_setup_state_nocalls_cpuslocked(
+		CPUHP_BP_PREPARE_DYN, "ktrail/record:prepare", prepare_cpu,
+		NULL);
+	if (hotplug_state >= 0) {
+		for_each_online_cpu(cpu)
+			prepare_cpu(cpu);
+	}
+	cpus_read_unlock();
+	return min(hotplug_state, 0);
+}
+
+void kt_record_exit(void)
+{
+	unsigned int cpu, i;
+
+	cpuhp_remove_state_nocalls(hotplug_state);
+	for_each_possible_cpu(cpu)
+		for (i = 0; i < MAX_DEPTH; i++)
+			vfree(per_cpu(scratch, cpu)[i]);
+}

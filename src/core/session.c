@@ -1,0 +1,236 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "src/core/session.h"
+
+#include <linux/slab.h>
+
+#include "src/core/rules/rules.h"
+
+#define for_each_target(target, session) \
+	list_for_each_entry(target, &(session)->targets, session_node)
+
+/* Stops the hits of all targets, and waits for the last of them. */
+static void deactivate(struct ktrail_session *session)
+{
+	struct target *target;
+
+	kt_trackers_set_running(&session->trackers, false);
+	for_each_target(target, session)
+		kt_target_deactivate(target);
+	/* Hits keep preemption off, which makes them RCU readers. */
+	synchronize_rcu();
+}
+
+static int declare(struct ktrail_session *session)
+{
+	struct target *target;
+	int error;
+
+	if (!session->has_started) {
+		error = kt_metadata_declare_trace(session->metadata,
+						  &session->title);
+		if (error)
+			return error;
+		session->has_started = true;
+	}
+
+	for_each_target(target, session) {
+		error = target->ops->declare ? target->ops->declare(target) : 0;
+		if (error)
+			return error;
+	}
+	return 0;
+}
+
+static int start_locked(struct ktrail_session *session, bool skips_failed)
+{
+	int error = session->trackers.is_running ? -EBUSY : declare(session);
+	struct target *target;
+
+	if (error)
+		return error;
+
+	for_each_target(target, session) {
+		error = kt_target_activate(target, skips_failed);
+		if (error) {
+			deactivate(session);
+			return error;
+		}
+	}
+
+	/* Attaching took a while. All events begin here, at one moment. */
+	kt_trackers_set_running(&session->trackers, true);
+	kt_metadata_set_running(session->metadata, true);
+
+	for_each_target(target, session) {
+		if (target->ops->started)
+			target->ops->started(target);
+	}
+	return 0;
+}
+
+static int stop_locked(struct ktrail_session *session)
+{
+	struct target *target;
+
+	if (!session->trackers.is_running)
+		return -EBUSY;
+
+	deactivate(session);
+	kt_metadata_set_running(session->metadata, false);
+	for_each_target(target, session) {
+		if (target->ops->stopped)
+			target->ops->stopped(target);
+	}
+	return 0;
+}
+
+int kt_session_start(struct ktrail_session *session, bool skips_failed)
+{
+	struct target *target;
+	int error = 0;
+
+	mutex_lock(&session->setup_lock);
+	for_each_target(target, session)
+		error = error ?: kt_target_prepare(target, skips_failed);
+	if (!error) {
+		mutex_lock(&kt_lock);
+		error = start_locked(session, skips_failed);
+		mutex_unlock(&kt_lock);
+	}
+	for_each_target(target, session)
+		kt_target_release(target);
+	mutex_unlock(&session->setup_lock);
+	if (error)
+		return error;
+
+	/* The session runs, and an error would tell the client otherwise. */
+	error = kt_sources_dump(session);
+	if (error)
+		pr_warn("the state dump is incomplete (error %d)\n", error);
+	return 0;
+}
+
+int kt_session_stop(struct ktrail_session *session)
+{
+	struct target *target;
+	int error;
+
+	mutex_lock(&session->setup_lock);
+	mutex_lock(&kt_lock);
+	error = stop_locked(session);
+	mutex_unlock(&kt_lock);
+	for_each_target(target, session)
+		kt_target_release(target);
+	mutex_unlock(&session->setup_lock);
+	return error;
+}
+
+int kt_session_regenerate_metadata(struct ktrail_session *session)
+{
+	int error = -EBUSY;
+
+	mutex_lock(&kt_lock);
+	if (session->trackers.is_running)
+		error = kt_metadata_declare_trace(session->metadata,
+						  &session->title);
+	mutex_unlock(&kt_lock);
+	return error;
+}
+
+void kt_session_set_title(struct ktrail_session *session, const char *name,
+			  const char *creation_time)
+{
+	struct trace_title *title = &session->title;
+
+	mutex_lock(&kt_lock);
+	if (name)
+		strscpy(title->name, name, sizeof(title->name));
+	if (creation_time)
+		strscpy(title->creation_time, creation_time,
+			sizeof(title->creation_time));
+	mutex_unlock(&kt_lock);
+}
+
+int kt_session_track(struct ktrail_session *session, enum tracker_kind kind,
+		     s32 id, bool track)
+{
+	int error;
+
+	mutex_lock(&kt_lock);
+	error = kt_trackers_change(&session->trackers, kind, id, track);
+	mutex_unlock(&kt_lock);
+	return error;
+}
+
+int kt_session_add_target(struct ktrail_session *session, struct target *target,
+			  const struct target_ops *ops)
+{
+	int error = -EINVAL;
+
+	target_init(target, ops, &session->setup_lock);
+	target->session = session;
+	target->trackers = &session->trackers;
+
+	mutex_lock(&session->setup_lock);
+	mutex_lock(&kt_lock);
+	/* A target that has something to declare must be there for the first start. */
+	if (!ops->declare || !session->has_started) {
+		error = 0;
+		kref_get(&session->kref);
+		list_add_tail(&target->session_node, &session->targets);
+		/* This cannot fail, since there is no rule yet. */
+		if (session->trackers.is_running)
+			kt_target_activate(target, false);
+	}
+	mutex_unlock(&kt_lock);
+	mutex_unlock(&session->setup_lock);
+
+	if (error)
+		ops->destroy(target);
+	return error;
+}
+
+static void destroy_session(struct kref *kref)
+{
+	struct ktrail_session *session =
+		container_of(kref, struct ktrail_session, kref);
+	struct target *target, *next;
+
+	kt_session_stop(session);
+	list_for_each_entry_safe(target, next, &session->targets,
+				 session_node) {
+		kt_target_free_sinks(target);
+		target->ops->destroy(target);
+	}
+
+	kt_trackers_destroy(&session->trackers);
+	kt_metadata_finalize(session->metadata);
+	kt_metadata_put(session->metadata);
+	mutex_destroy(&session->setup_lock);
+	kfree(session);
+}
+
+void kt_session_put(struct ktrail_session *session)
+{
+	kref_put(&session->kref, destroy_session);
+}
+
+struct ktrail_session *kt_session_create(void)
+{
+	struct ktrail_session *session = kzalloc(sizeof(*session), GFP_KERNEL);
+
+	if (!session)
+		return ERR_PTR(-ENOMEM);
+
+	kref_init(&session->kref);
+	mutex_init(&session->setup_lock);
+	uuid_gen(&session->uuid);
+	INIT_LIST_HEAD(&session->targets);
+	kt_trackers_init(&session->trackers);
+	session->metadata = kt_metadata_create(&session->uuid);
+	if (session->metadata)
+		return session;
+
+	kfree(session);
+	return ERR_PTR(-ENOMEM);
+}
