@@ -8,38 +8,51 @@ from support import STOP_DAEMON
 
 from harness.host import ROOT
 
-# What each page's commands must show.
-PAGES = {
-    "flight-recorder": 'msg = "about to fail"',
-    "streaming": 'msg = "sent to the relay"',
-    "live": 'msg = "seen live"',
-    "rotation": 'msg = "in the first chunk"',
-    "triggers": "signal_deliver: .* sig = 11,",
-    "dynamic-probes": "(?s) syncing: .* chdir_entry: .* chdir_exit: .* sleeping: ",
+# What the commands under each heading must show.
+SECTIONS = {
+    "Flight recorder": 'msg = "about to fail"',
+    "Streaming": 'msg = "sent to the relay"',
+    "Live reading": 'msg = "seen live"',
+    "Rotation": 'msg = "in the first chunk"',
+    "Triggers": "signal_deliver: .* sig = 11,",
+    "Dynamic probes": "(?s) syncing: .* chdir_entry: .* chdir_exit: .* sleeping: ",
 }
+BOOT, MAPS = "Tracing the boot", "Maps"
 
 
-def run_page(guest, page):
-    text = (ROOT / f"docs/{page}.md").read_text()
-    return guest.run("".join(re.findall(r"^```sh\n(.*?)^```", text, re.MULTILINE | re.DOTALL)))
+def scripts():
+    """Yields (heading, script) for each section of the manual that has sh blocks."""
+    for page in sorted(ROOT.glob("docs/*.md")):
+        for section in re.split(r"(?m)^## ", page.read_text()):
+            if blocks := re.findall(r"(?ms)^```sh\n(.*?)^```", section):
+                yield section.partition("\n")[0], "".join(blocks)
+
+
+def run_section(guest, heading):
+    return guest.run(dict(scripts())[heading])
 
 
 @pytest.mark.one_kernel
-@pytest.mark.parametrize("page", PAGES)
-def test_page(guest, page):
+def test_every_section_is_run():
+    assert sorted(heading for heading, _ in scripts()) == sorted([*SECTIONS, BOOT, MAPS])
+
+
+@pytest.mark.one_kernel
+@pytest.mark.parametrize("heading", SECTIONS)
+def test_section(guest, heading):
     try:
-        assert re.search(PAGES[page], run_page(guest, page))
+        assert re.search(SECTIONS[heading], run_section(guest, heading))
     finally:
         guest.run("pkill -x lttng-relayd || true")
 
 
 @pytest.mark.one_kernel
-def test_boot_tracing_page(guest):
+def test_boot_tracing(guest):
     guest.run(f"{STOP_DAEMON}; rmmod ktrail")
-    assert 'msg = "with no daemon"' in run_page(guest, "boot-tracing")
+    assert 'msg = "with no daemon"' in run_section(guest, BOOT)
 
 
-def test_maps_page(guest):
+def test_maps(guest):
     if guest.tools.version < (2, 16):
         pytest.skip("maps need lttng-tools 2.16")
-    assert re.search(r"syscall_entry_sync\W+1\b", run_page(guest, "maps"))
+    assert re.search(r"syscall_entry_sync\W+1\b", run_section(guest, MAPS))
