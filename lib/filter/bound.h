@@ -272,7 +272,7 @@ struct operand {
 struct hit {
 	const u8 *payload;
 	size_t size;
-	const void *site;
+	const void *event;
 };
 
 /* A text, to a NUL or for @size bytes. @bytes is NULL if it is absent. */

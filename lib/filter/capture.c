@@ -124,7 +124,7 @@ static bool put_capture(struct ctf_writer *writer,
 		return put_text(writer, operand_text(operand,
 						     capture->subscripts, hit));
 	if (operand->context) {
-		put_number(writer, operand->context->number(hit->site), true);
+		put_number(writer, operand->context->number(hit->event), true);
 		return true;
 	}
 	if (!kt_operand_find(operand, capture->subscripts, hit, &reader,
@@ -137,9 +137,9 @@ static bool put_capture(struct ctf_writer *writer,
 }
 
 size_t kt_captures_write(const struct captures *captures, const void *payload,
-			 size_t size, const void *site, void *to, size_t room)
+			 size_t size, const void *event, void *to, size_t room)
 {
-	const struct hit hit = { payload, size, site };
+	const struct hit hit = { payload, size, event };
 	struct ctf_writer writer;
 	size_t used, i;
 

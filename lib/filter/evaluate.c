@@ -149,10 +149,10 @@ static noinline bool interpret(const struct filter *filter,
 }
 
 static noinline bool run_tests(const struct filter *filter, const void *payload,
-			       size_t size, const void *site,
+			       size_t size, const void *event,
 			       const struct test *test)
 {
-	const struct hit hit = { payload, size, site };
+	const struct hit hit = { payload, size, event };
 	enum answer answer;
 	s64 number;
 
@@ -177,11 +177,11 @@ static noinline bool run_tests(const struct filter *filter, const void *payload,
 }
 
 bool kt_filter_accepts(const struct filter *filter, const void *payload,
-		       size_t size, const void *site)
+		       size_t size, const void *event)
 {
 	const struct test *test = run_direct_tests(filter, payload, size);
 
 	if (test->kind >= TEST_REJECT)
 		return test->kind == TEST_ACCEPT;
-	return run_tests(filter, payload, size, site, test);
+	return run_tests(filter, payload, size, event, test);
 }

@@ -21,13 +21,13 @@ struct filter;
 struct captures;
 
 /*
- * Either @number or @text is set. A text ends at a NUL or at @text_size. @site
+ * Either @number or @text is set. A text ends at a NUL or at @text_size. @event
  * is what kt_filter_accepts() or kt_captures_write() was given.
  */
 struct filter_context {
 	const char *name;
-	s64 (*number)(const void *site);
-	const char *(*text)(const void *site);
+	s64 (*number)(const void *event);
+	const char *(*text)(const void *event);
 	size_t text_size;
 };
 
@@ -80,7 +80,7 @@ bool kt_filter_names_text(const struct filter *filter);
 
 /* Any context. Never reads past @size. */
 bool kt_filter_accepts(const struct filter *filter, const void *payload,
-		       size_t size, const void *site);
+		       size_t size, const void *event);
 
 /* Returns 0 or -ENOMEM. A capture that cannot be bound gives nil. */
 int kt_captures_bind(struct bytecode *const *list, size_t count,
@@ -93,6 +93,6 @@ void kt_captures_free(struct captures *captures);
  * not even nils fit, or if there are no captures.
  */
 size_t kt_captures_write(const struct captures *captures, const void *payload,
-			 size_t size, const void *site, void *to, size_t room);
+			 size_t size, const void *event, void *to, size_t room);
 
 #endif

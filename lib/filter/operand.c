@@ -114,7 +114,7 @@ bool kt_operand_number(const struct operand *operand, const u64 *subscripts,
 	if (hit->size >= operand->direct_end)
 		*number = operand_direct_number(operand, hit->payload);
 	else if (operand->context)
-		*number = operand->context->number(hit->site);
+		*number = operand->context->number(hit->event);
 	else
 		return kt_operand_find(operand, subscripts, hit, &reader,
 				       &length) &&
@@ -132,7 +132,7 @@ struct span kt_operand_indirect_text(const struct operand *operand,
 	u64 length;
 
 	if (context)
-		return (struct span){ context->text(hit->site),
+		return (struct span){ context->text(hit->event),
 				      context->text_size };
 	if (!kt_operand_find(operand, subscripts, hit, &reader, &length))
 		return (struct span){};
