@@ -21,7 +21,6 @@
 	source(module) \
 	source(kprobe) \
 	source(uprobe)
-/* clang-format on */
 
 #define DECLARE(name) KTRAIL_DECLARE_SOURCE(name);
 #define ADDRESS(name) &kt_##name##_source,
@@ -30,8 +29,10 @@ FOR_EACH_SOURCE(DECLARE)
 
 static int start_sources(void)
 {
-	static struct ktrail_source *const sources[] = { FOR_EACH_SOURCE(
-		ADDRESS) };
+	static struct ktrail_source *const sources[] = {
+		FOR_EACH_SOURCE(ADDRESS)
+	};
+	/* clang-format on */
 
 	BUILD_BUG_ON(ARRAY_SIZE(sources) > MAX_SOURCES);
 	return kt_sources_start(sources, ARRAY_SIZE(sources));
@@ -42,21 +43,21 @@ static const struct part {
 	int (*init)(void);
 	void (*exit)(void);
 } parts[] = {
-	{ kt_control_check_name },
-	{ kt_host_init },
-	{ kt_memory_init },
-	{ kt_workqueue_init, kt_workqueue_exit },
+	{ .init = kt_control_check_name },
+	{ .init = kt_host_init },
+	{ .init = kt_memory_init },
+	{ .init = kt_workqueue_init, .exit = kt_workqueue_exit },
 #ifdef CONFIG_PERF_EVENTS
-	{ kt_percpu_perf_init, kt_percpu_perf_exit },
+	{ .init = kt_percpu_perf_init, .exit = kt_percpu_perf_exit },
 #endif
-	{ kt_record_init, kt_record_exit },
-	{ kt_buffer_sets_init, kt_buffer_sets_exit },
-	{ kt_counters_init, kt_counters_exit },
-	{ kt_notifications_init, kt_notifications_exit },
-	{ kt_metadata_init, kt_metadata_exit },
-	{ start_sources, kt_sources_stop },
-	{ kt_boot_init, kt_boot_exit },
-	{ kt_control_init, kt_control_exit },
+	{ .init = kt_record_init, .exit = kt_record_exit },
+	{ .init = kt_buffer_sets_init, .exit = kt_buffer_sets_exit },
+	{ .init = kt_counters_init, .exit = kt_counters_exit },
+	{ .init = kt_notifications_init, .exit = kt_notifications_exit },
+	{ .init = kt_metadata_init, .exit = kt_metadata_exit },
+	{ .init = start_sources, .exit = kt_sources_stop },
+	{ .init = kt_boot_init, .exit = kt_boot_exit },
+	{ .init = kt_control_init, .exit = kt_control_exit },
 };
 
 static void stop_parts(size_t count)

@@ -263,10 +263,20 @@ static void detach_note_reader(struct ktrail_event *event)
 	kt_thread_slots_put();
 }
 
-static const struct ktrail_event_ops entry_ops = { attach_entry, detach_entry };
-static const struct ktrail_event_ops exit_ops = { attach_exit, detach_exit };
-static const struct ktrail_event_ops note_reader_ops = { attach_note_reader,
-							 detach_note_reader };
+static const struct ktrail_event_ops entry_ops = {
+	.attach = attach_entry,
+	.detach = detach_entry,
+};
+
+static const struct ktrail_event_ops exit_ops = {
+	.attach = attach_exit,
+	.detach = detach_exit,
+};
+
+static const struct ktrail_event_ops note_reader_ops = {
+	.attach = attach_note_reader,
+	.detach = detach_note_reader,
+};
 
 /* The kernel's description of each native call, during loading. */
 static const struct syscall_metadata **natives;

@@ -148,7 +148,7 @@ void kt_text_override(struct text *text, size_t size,
 {
 	struct ktrail_dump_text *header = header_of(text);
 	u32 unused = header->fresh == 1 ? 2 : 1;
-	struct override to = { { write_override },
+	struct override to = { { .write = write_override },
 			       header->preambles[unused - 1] };
 
 	write(&to.output, data);
