@@ -120,6 +120,8 @@ done
 for loop in "${loops[@]}"; do
 	wait "$loop"
 done
+# The last clear must not leave its session empty.
+sleep 2
 echo 0 >/sys/module/storm/parameters/running
 
 lttng destroy --all

@@ -13,6 +13,13 @@ from harness import catalogue, readers
 MODULES = "ext4 xfs kvm sunrpc scsi_mod snd_soc_core nvme_core libata bridge"
 ENABLE_BY_GLOBS = "lttng enable-event -k '{}'; lttng enable-event -k --syscall --all"
 
+# The fields of events.tsv that a release's own events do not have. An entry holds until the next.
+FIELDS_THAT_LINUX_LACKS = {
+    (5, 10): {"skb_kfree": "reason:enum(u8)", "timer_hrtimer_start": "was_armed:u8"},
+    (6, 1): {},
+    (6, 12): {"mm_vmscan_lru_isolate": "isolate_mode:u32", "sched_stat_runtime": "vruntime:u64"},
+}
+
 
 @pytest.fixture(scope="module")
 def everything(new_guest):
@@ -81,15 +88,24 @@ def test_the_metadata_suits_other_readers(everything):
     assert readers.faults(everything.trace.metadata) == []
 
 
+def series(release):
+    return tuple(map(int, re.match(r"(\d+)\.(\d+)", release).groups()))
+
+
 def test_lttngs_events_are_whole(everything, lttng_names, kernel):
     listed = catalogue.load("events.tsv")
     if kernel.name != "6.1":
         # The list is of 6.1. Other kernels and flavours lack some of its events.
         present = {lttng_names.get(name, name) for name in everything.kernel_names}
         listed = {name: fields for name, fields in listed.items() if name in present}
-    missing = catalogue.shortfalls(everything.trace.classes, listed)
-    print(f"{len(listed) - len(missing)} of {len(listed)} events whole; lacking: {missing}")
-    assert len(missing) <= (0 if kernel.name == "6.1" else 0.03 * len(listed)), missing
+    assert len(listed) > 150
+    known = max(each for each in FIELDS_THAT_LINUX_LACKS if each <= series(kernel.release))
+    expected = {
+        name: fields.split()
+        for name, fields in FIELDS_THAT_LINUX_LACKS[known].items()
+        if name in listed
+    }
+    assert catalogue.shortfalls(everything.trace.classes, listed) == expected
 
 
 def test_enumerations_have_lttngs_labels(everything):

@@ -33,7 +33,8 @@ def test_random_requests(guest, seed, operations):
 
 
 @pytest.mark.slow
-def test_a_stalled_page_fault_holds_up_nobody_else(guest):
+def test_a_request_whose_argument_stalls_holds_up_no_other(guest):
+    """test_hangs.py has the waits inside a probe, and those for a probed file."""
     answers = dict(line.split(": ") for line in guest.run("stalled_copy").splitlines())
     assert len(answers) == 23
     assert [what for what, answer in answers.items() if answer != "ok"] == []

@@ -42,11 +42,21 @@ def check_numbered(trace, counts):
     check_time(trace)
 
 
+def check_cleared(trace, first_step):
+    """It has lost its beginning, and has gone on recording in every context."""
+    steps = series(trace)
+    assert {kind for _, kind in steps} == set(KINDS)
+    assert all(map(is_rising, steps.values()))
+    assert first_step["number"] not in steps[first_step.cpu, first_step["context"]]
+
+
 @pytest.mark.parametrize(
     "seconds",
     [
         pytest.param(5, marks=pytest.mark.one_kernel),
-        pytest.param(600, marks=[pytest.mark.debug_kernel, pytest.mark.rt_kernel]),
+        pytest.param(180, marks=pytest.mark.rt_kernel),
+        # It makes fewer rounds in this time than the other does in its own.
+        pytest.param(600, marks=pytest.mark.debug_kernel),
     ],
 )
 def test_storm(boot, seconds):
@@ -67,7 +77,7 @@ def test_storm(boot, seconds):
 
     numbered = Trace(folder / "numbered")
     check_numbered(numbered, counts)
-    assert all(map(is_rising, series(Trace(folder / "cleared")).values()))
+    check_cleared(Trace(folder / "cleared"), numbered.named("storm_step")[0])
 
     snapshots, passing = list(folder.glob("everything/*")), list(folder.glob("passing-*"))
     assert (len(snapshots), len(passing)) == (counts["snapshots"], counts["sessions"])
