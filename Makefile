@@ -59,7 +59,7 @@ index_modules = $(if $(DESTDIR),,PATH="$$PATH:/usr/sbin:/sbin" $(DEPMOD) $(relea
 
 .PHONY: all install install-fixtures uninstall clean
 .PHONY: have-headers fit-paths fit-output clean-source
-.PHONY: modules_install deb demo test test-all bench
+.PHONY: modules_install deb demo test test-all test-packages bench
 
 all: fit-paths have-headers $(if $(is_separate),clean-source)
 	$(MAKE) $(kbuild) KTRAIL_FIXTURES=$(fixtures) modules
@@ -140,5 +140,5 @@ else
 	@echo "Nothing to clean: this source has not been built in $(objects)."
 endif
 
-demo test test-all bench:
+demo test test-all test-packages bench:
 	@tests/run $@

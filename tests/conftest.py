@@ -8,8 +8,7 @@ import pytest
 from harness import build, tools
 from harness import kernel as kernels
 from harness.guest import Guest
-from harness.host import HarnessError, run
-from harness.suite import totals_line
+from harness.host import HarnessError, run, totals_line
 
 UNIT_TIMEOUT = 600
 
@@ -25,8 +24,7 @@ def kernel():
 @pytest.fixture(scope="session")
 def new_guest(kernel, tmp_path_factory):
     """Builds all that a guest needs, once, and gives a function that boots one."""
-    build.ktrail(kernel)
-    build.guest_programs(kernel.architecture)
+    build.for_guests(kernel)
     return lambda **options: Guest(kernel, tmp_path_factory.mktemp("guest"), **options)
 
 

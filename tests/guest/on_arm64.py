@@ -1,5 +1,5 @@
 # SPDX-License-Identifier: GPL-2.0
-"""What is arm64's own. Only the core tests include this file (harness/core.py)."""
+"""What is arm64's own. Only that kernel's list in harness/matrix.py has this file."""
 
 import errno
 import re

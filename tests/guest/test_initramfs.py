@@ -29,7 +29,7 @@ exec /bin/busybox poweroff -f
 
 def fetch_initramfs_tools(folder):
     progress("Fetching initramfs-tools (once)")
-    with debian.archive(debian.HOST_SUITE) as archive:
+    with debian.archive(debian.DEBIAN_12) as archive:
         wanted = ["initramfs-tools-core", "mount", "util-linux", "libc-bin", "gzip"]
         basics = set(BUILD_TOOLS.split()) - {"gcc", "libc6-dev", "make"}
         archive.unpack(archive.closure([*wanted, *basics]), folder)

@@ -42,7 +42,7 @@ def installed(builder, tmp_path_factory):
     made = system.Chroot(tmp_path_factory.mktemp("installed"))
     run("cp", *builder.work.glob("ktrail/build/deb/*.deb"), made.work)
     headers = f"linux-headers-{second_release(made)}"
-    with debian.archive(debian.HOST_SUITE) as archive:
+    with debian.archive(debian.DEBIAN_12) as archive:
         run("apt-get", *archive.options, "download", headers, cwd=made.work)
     # apt's own PATH would lack the compiler's cache.
     made.run("apt-get -y -o DPkg::Path=$PATH install ./ktrail-*.deb")

@@ -4,7 +4,7 @@
 import sys
 
 from bench import bench
-from harness import build, coverage, demo, kernel, suite
+from harness import build, demo, kernel, suite
 from harness.host import CACHE, HarnessError
 
 
@@ -14,11 +14,12 @@ def build_only():
 
 TARGETS = {
     "build": build_only,
-    "coverage": lambda: len(coverage.report()),
+    "coverage": suite.report_coverage,
     "demo": demo.main,
     "bench": bench.main,
     "test": suite.test,
     "test-all": suite.test_all,
+    "test-packages": suite.test_packages,
 }
 
 CACHE.mkdir(parents=True, exist_ok=True)

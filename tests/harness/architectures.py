@@ -1,7 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """The architectures that the tests compile for, under Debian's names."""
 
-from harness import debian, debian13, toolchain
+from harness import debian, toolchain
 from harness.host import BUILD, cached, progress
 
 ALL_SANITIZERS = "address,undefined"
@@ -39,11 +39,11 @@ class Foreign:
 
     def fetch(self, folder):
         progress(f"Fetching what it takes to compile for {self.name} (once)")
-        with debian.archive(debian.HOST_SUITE, self.name) as archive:
+        with debian.archive(debian.DEBIAN_12, self.name) as archive:
             archive.unpack(archive.closure(self.libraries.split()) + self.headers.split(), folder)
         if self.compilers:
             # These come second, to replace any program that came with a library.
-            with debian.archive(debian.HOST_SUITE) as archive:
+            with debian.archive(debian.DEBIAN_12) as archive:
                 toolchain.unpack(archive, self.compilers.split(), folder)
 
     @property
@@ -82,7 +82,7 @@ class S390x(Foreign):
     def runner(self):
         def fetch(folder):
             progress("Fetching qemu-user from Debian 13 (once)")
-            with debian.archive(debian13.SUITE) as archive:
+            with debian.archive(debian.DEBIAN_13) as archive:
                 archive.unpack(["qemu-user"], folder)
 
         return [cached("qemu-user", fetch) / "usr/bin/qemu-s390x", "-L", self.root]

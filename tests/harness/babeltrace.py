@@ -7,10 +7,11 @@ need Debian 13's Python, so that is what runs the tests.
 
 import re
 
-from harness import debian13
+from harness import debian, launchers
 from harness.host import cached, progress, run
 
-PACKAGES = ["babeltrace2", "python3-bt2", "python3-pytest"]
+PACKAGES = ["babeltrace2", "python3-bt2"]
+PROGRAMS = ["babeltrace2", "python3"]
 SETUP = (
     'export BABELTRACE_PLUGIN_PATH="$lib/babeltrace2/plugins" '
     "LIBBABELTRACE2_DISABLE_PYTHON_PLUGINS=1"
@@ -22,13 +23,20 @@ ON_HOST = ["env", "-u", "BABELTRACE_PLUGIN_PATH"]
 
 def fetch(folder):
     progress("Fetching babeltrace2 2.1 and its Python from Debian 13 (once)")
-    debian13.unpack(PACKAGES, ["babeltrace2", "python3"], SETUP, folder)
+    launchers.unpack(debian.DEBIAN_13, [*PACKAGES, "python3-pytest"], PROGRAMS, SETUP, folder)
+
+
+def fetch_2_0(folder):
+    progress("Fetching babeltrace2 2.0 and its Python from Debian 12 (once)")
+    launchers.unpack(debian.DEBIAN_12, PACKAGES, PROGRAMS, SETUP, folder)
 
 
 def program(name, version):
-    if version == "2.0":
+    if version == "2.1":
+        return [str(cached("babeltrace2", fetch) / "usr/launch" / name)]
+    if debian.host_suite() == debian.DEBIAN_12:
         return [*ON_HOST, f"/usr/bin/{name}"]
-    return [str(cached("babeltrace2", fetch) / "usr/launch" / name)]
+    return [str(cached("babeltrace2-2.0", fetch_2_0) / "usr/launch" / name)]
 
 
 def command(version="2.1"):

@@ -5,11 +5,21 @@ import functools
 import re
 import shutil
 import subprocess
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import core
 from harness.architectures import AMD64
-from harness.host import BUILD, JOBS, ROOT, HarnessError, locked, progress, project_files, run
+from harness.host import (
+    BUILD,
+    JOBS,
+    ROOT,
+    HarnessError,
+    digest,
+    locked,
+    progress,
+    project_files,
+    run,
+)
 from harness.kernel import DEBUG, HOST
 
 MODULE_SOURCES = (
@@ -25,6 +35,15 @@ MODULE_SOURCES = (
 )
 C_FLAGS = ["-std=gnu11", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{ROOT}"]
 INSTRUMENTS = ["UBSAN_SANITIZE=y", "GCOV_PROFILE=y"]
+
+# Debian 13's gcc-12 is a later release than the one that built Debian 12's kernels.
+OTHER_COMPILER = "warning: the compiler differs from the one used to build the kernel"
+
+# The guest programs that other architectures get. Some of the rest are for x86 only.
+PORTABLE_PROGRAMS = """
+    bad_requests bad_requests32 clock_marks context_scene end_packet marked notified numbered
+    syscalls syscalls32
+"""
 
 
 def mirror(source, files, target):
@@ -42,14 +61,32 @@ def mirror(source, files, target):
     manifest.write_text("".join(f"{name}\n" for name in files))
 
 
-def copy_sources(target):
-    """Copy what the module is built from, leaving out what a build in place left there."""
-    files = [
+def module_sources():
+    """What the module is built from, without what a build in place left there."""
+    return [
         path
         for path in project_files("*")
         if any(map(path.is_relative_to, MODULE_SOURCES)) and path.suffix not in (".o", ".cmd", ".d")
     ]
-    mirror(ROOT, files, target)
+
+
+def copy_sources(target):
+    mirror(ROOT, module_sources(), target)
+
+
+def make_once(tree, kernel, files, build):
+    """Call build(), unless it has succeeded in `tree` for this kernel and these files.
+
+    Even a make with nothing to do takes seconds, and its 'install' would replace files that the
+    guests of other jobs have open.
+    """
+    stamp = tree / ".built"
+    with locked(tree):
+        state = digest([*files, Path(__file__)], kernel.release, kernel.image.stat().st_mtime)
+        if not stamp.exists() or stamp.read_text() != state:
+            stamp.unlink(missing_ok=True)
+            build()
+            stamp.write_text(state)
 
 
 def make(kernel, folder, *arguments, ignore=None):
@@ -64,7 +101,8 @@ def make(kernel, folder, *arguments, ignore=None):
     settings += kernel.architecture.settings
     command = kernel.command("make", f"-j{JOBS}", *settings, *arguments, cwd=folder)
     done = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    warnings = re.findall(r".*\b(?:warning|error):", done.stdout, re.IGNORECASE)
+    complaints = done.stdout.replace(OTHER_COMPILER, "")
+    warnings = re.findall(r".*\b(?:warning|error):", complaints, re.IGNORECASE)
     if done.returncode == 0 and all(ignore and line.startswith(str(ignore)) for line in warnings):
         return done.stdout
     if done.returncode == 0:
@@ -100,8 +138,9 @@ def ktrail(kernel):
     """Build ktrail for `kernel` and install it. Return the DESTDIR."""
     tree = BUILD / kernel.name / "ktrail"
     stage = BUILD / kernel.name / "stage"
-    progress(f"Building ktrail for Linux {kernel.release}")
-    with locked(tree):
+
+    def build():
+        progress(f"Building ktrail for Linux {kernel.release}")
         copy_sources(tree)
         make(
             kernel,
@@ -112,11 +151,15 @@ def ktrail(kernel):
             "install-fixtures",
         )
         index_modules(kernel, stage)
+        if kernel.architecture is not AMD64:
+            kernel.architecture.programs.mkdir(exist_ok=True)
+            shutil.copy(stage / "usr/local/bin/ktrail", kernel.architecture.programs)
+
+    if not stage.exists():
+        (tree / ".built").unlink(missing_ok=True)
+    make_once(tree, kernel, module_sources(), build)
     if kernel.architecture is AMD64:
         command()
-    else:
-        kernel.architecture.programs.mkdir(exist_ok=True)
-        shutil.copy(stage / "usr/local/bin/ktrail", kernel.architecture.programs)
     return stage
 
 
@@ -137,21 +180,29 @@ def test_module(kernel, name):
     """Build tests/guest/modules/NAME and return its module."""
     source = ROOT / "tests/guest/modules" / name
     tree = BUILD / kernel.name / "modules" / name
-    with locked(tree):
-        files = [path.relative_to(source) for path in source.rglob("*") if path.is_file()]
-        mirror(source, files, tree)
+    files = [path for path in source.rglob("*") if path.is_file()]
+
+    def build():
+        mirror(source, [path.relative_to(source) for path in files], tree)
         symbols = BUILD / kernel.name / "ktrail/Module.symvers"
         settings = [f"M={tree}", f"KTRAIL_ROOT={ROOT}", f"KBUILD_EXTRA_SYMBOLS={symbols}"]
         make(kernel, tree, "-C", kernel.headers, *settings, "modules")
+
+    make_once(tree, kernel, [*files, *module_sources()], build)
     (module,) = tree.glob("*.ko")
     return module
+
+
+@functools.cache
+def newest_header():
+    return max(project_files("*.h"), key=lambda path: (ROOT / path).stat().st_mtime)
 
 
 def compile_program(program, sources, flags, compiler=("gcc",)):
     """Compile `program`, unless it is newer than its sources and every header."""
     # A 32-bit program may be its 64-bit twin, included whole.
     twins = [Path(str(source).replace("32.c", ".c")) for source in sources]
-    inputs = [*sources, *filter(Path.exists, twins), __file__, *project_files("*.h")]
+    inputs = [*sources, *filter(Path.exists, twins), __file__, newest_header()]
     with locked(program):
         newest = max((ROOT / path).stat().st_mtime for path in inputs)
         if not program.exists() or program.stat().st_mtime < newest:
@@ -173,9 +224,19 @@ def guest_program(source, architecture=AMD64):
 
 
 def guest_programs(architecture):
-    for source in sorted(ROOT.glob("tests/guest/programs/*.c")):
-        if architecture is AMD64 or source.stem in core.PROGRAMS.split():
-            guest_program(source, architecture)
+    sources = [
+        source
+        for source in ROOT.glob("tests/guest/programs/*.c")
+        if architecture is AMD64 or source.stem in PORTABLE_PROGRAMS.split()
+    ]
+    with ThreadPoolExecutor(JOBS) as pool:
+        list(pool.map(lambda source: guest_program(source, architecture), sources))
+
+
+def for_guests(kernel):
+    """Build all that a guest of `kernel` needs to boot."""
+    ktrail(kernel)
+    guest_programs(kernel.architecture)
 
 
 def objects(folder, sources, flags, compiler):

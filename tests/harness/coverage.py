@@ -4,7 +4,6 @@
 import collections
 import json
 import os
-import shutil
 import tempfile
 from pathlib import Path
 
@@ -12,19 +11,17 @@ from harness.host import BUILD, ROOT, HarnessError, run
 from harness.kernel import DEBUG
 
 TREE = BUILD / DEBUG / "ktrail"
-KEPT = BUILD / DEBUG / "coverage"
 MISSED = BUILD / DEBUG / "missed-lines.txt"
 
+SUFFIX = ".coverage.json"
 FOLDERS = ("src", "lib", "probes")
 REQUIRED = {"src": 90, "lib": 90}
 
 
-def forget():
-    shutil.rmtree(KEPT, ignore_errors=True)
-
-
 def collect(machine):
-    """Keep a guest's counts. The kernel has them even when the module has gone."""
+    """Keep a guest's counts with its job's result. They outlast the module."""
+    if not (folder := os.environ.get("KTRAIL_COVERAGE")):
+        return
     here, there = machine.exchange_folder()
     machine.run(f"""
         cd /sys/kernel/debug/gcov{TREE} 2>/dev/null || exit 0
@@ -38,35 +35,37 @@ def collect(machine):
     counts = collections.defaultdict(collections.Counter)
     for unit in run("gcov", "--json-format", "--stdout", *data).splitlines() if data else []:
         for file in json.loads(unit)["files"]:
-            name = os.path.relpath(file["file"], TREE)
-            if file["file"].startswith(str(TREE)) and name.startswith(FOLDERS):
+            # Newer kernels compile a module from inside its folder, and so by relative names.
+            name = os.path.relpath(TREE / file["file"], TREE)
+            if Path(name).parts[0] in FOLDERS:
                 for line in file["lines"]:
                     counts[name][line["line_number"]] += line["count"]
 
-    # With its text, so that the counts of a file that has changed since can be left out.
-    files = {name: [(TREE / name).read_text(), lines] for name, lines in counts.items()}
-    KEPT.mkdir(exist_ok=True)
-    with tempfile.NamedTemporaryFile("w", dir=KEPT, suffix=".json", delete=False) as kept:
-        json.dump(files, kept)
+    if data and not counts:
+        raise HarnessError(f"gcov names no source file in {TREE}")
+    with tempfile.NamedTemporaryFile("w", dir=folder, suffix=SUFFIX, delete=False) as kept:
+        json.dump(counts, kept)
 
 
-def merged():
+def merged(results):
     """How often each line ran, by file."""
     counts = collections.defaultdict(collections.Counter)
-    for kept in KEPT.glob("*.json"):
-        for name, (text, lines) in json.loads(kept.read_text()).items():
-            if (ROOT / name).exists() and (ROOT / name).read_text() == text:
-                counts[name].update({int(number): count for number, count in lines.items()})
-    if not counts:
-        raise HarnessError("there are no counts yet: run 'make test KERNEL=debug' first")
+    for kept in (path for folder in results for path in folder.glob(f"*{SUFFIX}")):
+        for name, lines in json.loads(kept.read_text()).items():
+            counts[name].update({int(number): count for number, count in lines.items()})
     return counts
 
 
-def report():
-    """Print each folder's share and list the lines that never ran. Return the folders too low."""
+def report(results):
+    """Print each folder's share, from the folders of jobs' `results`, and list the other lines.
+
+    Return a complaint for each share that is too low.
+    """
+    if not (by_file := merged(results)):
+        return ["coverage: there are no counts; 'make test-all KERNEL=debug' makes them"]
     ran, lines, missed = collections.Counter(), collections.Counter(), []
-    for name, counts in sorted(merged().items()):
-        folder, text = Path(name).parts[0], (ROOT / name).read_text().split("\n")
+    for name, counts in sorted(by_file.items()):
+        folder, text = Path(name).parts[0], (TREE / name).read_text().split("\n")
         lines[folder] += len(counts)
         ran[folder] += sum(map(bool, counts.values()))
         missed += [f"{name}:{n}: {text[n - 1].strip()}\n" for n in sorted(counts) if not counts[n]]
@@ -76,4 +75,8 @@ def report():
     for folder, share in shares.items():
         print(f"{folder + '/':<8}{ran[folder]:>6} of {lines[folder]:>5} lines ran: {share:.1f}%")
     print(f"The others are listed in {MISSED.relative_to(ROOT)}")
-    return [folder for folder, least in REQUIRED.items() if shares[folder] < least]
+    return [
+        f"coverage: less than {least}% of {folder}/ ran"
+        for folder, least in REQUIRED.items()
+        if shares[folder] < least
+    ]

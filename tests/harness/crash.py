@@ -18,7 +18,7 @@ def dump_tools():
 
     def fill(folder):
         progress("Fetching kexec and makedumpfile")
-        with debian.archive(debian.HOST_SUITE) as archive:
+        with debian.archive(debian.DEBIAN_12) as archive:
             xen = [name for name in archive.closure(["kexec-tools"]) if name.startswith("libxen")]
             archive.unpack(["kexec-tools", "makedumpfile", *xen], folder)
 

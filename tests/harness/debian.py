@@ -2,6 +2,7 @@
 """Unpacks packages of any Debian release into a folder, without installing them."""
 
 import contextlib
+import platform
 import re
 import tempfile
 import time
@@ -9,9 +10,13 @@ from pathlib import Path
 
 from harness.host import CACHE, HarnessError, locked, run
 
-HOST_SUITE = "bookworm"
+DEBIAN_12, DEBIAN_13 = "bookworm", "trixie"
 KEYRING = "/usr/share/keyrings/debian-archive-keyring.gpg"
 INDEX_LIFETIME = 3600
+
+
+def host_suite():
+    return platform.freedesktop_os_release().get("VERSION_CODENAME")
 
 
 def sources(suite, architecture="amd64"):
@@ -23,14 +28,15 @@ def sources(suite, architecture="amd64"):
     for line in listing.splitlines():
         release, _, uri = line.partition(" ")
         mirrors.setdefault(release, []).append(uri)
-    if HOST_SUITE not in mirrors:
-        raise HarnessError(f"apt has no source for Debian {HOST_SUITE}")
+    host = host_suite()
+    if host not in mirrors:
+        raise HarnessError(f"apt has no source for Debian {host}")
 
     # Other vendors name their suites after Debian's, but not their archives.
-    main = min(mirrors[HOST_SUITE], key=lambda uri: not re.search(r"/debian(\.list)?/?$", uri))
+    main = min(mirrors[host], key=lambda uri: not re.search(r"/debian(\.list)?/?$", uri))
     lines = [f"{main} {suite}"]
-    if suite == HOST_SUITE:
-        lines += [f"{uri} {suite}-security" for uri in mirrors.get(f"{suite}-security", [])[:1]]
+    if suite == DEBIAN_12:
+        lines += [f"{uri} {suite}-security" for uri in mirrors.get(f"{host}-security", [])[:1]]
     return "".join(f"deb [arch={architecture} signed-by={KEYRING}] {line} main\n" for line in lines)
 
 

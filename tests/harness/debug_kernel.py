@@ -25,7 +25,7 @@ def check_options(tree):
 
 def build(folder):
     """Lay the kernel out in `folder` as Debian's packages would."""
-    progress("Building the debug kernel (once; under an hour of one core)")
+    progress("Building the debug kernel (once; about 11 minutes of two cores)")
     with debian.archive(SUITE) as archive:
         (source,) = archive.depends("linux-source", "linux-source")
         archive.unpack([source], folder)

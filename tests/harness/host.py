@@ -3,6 +3,7 @@
 
 import contextlib
 import fcntl
+import hashlib
 import os
 import shlex
 import shutil
@@ -13,7 +14,8 @@ from pathlib import Path
 ROOT = Path(__file__).resolve().parents[2]
 BUILD = ROOT / "build"
 CACHE = Path(os.environ.get("KTRAIL_CACHE") or Path.home() / ".cache/ktrail").resolve()
-JOBS = len(os.sched_getaffinity(0))
+# The cores that this process may keep busy. A job is told its share.
+JOBS = int(os.environ.get("KTRAIL_CORES") or len(os.sched_getaffinity(0)))
 
 # Prefixed to a command, this makes it die with its parent, however that ends.
 DIE_WITH_PARENT = ["setpriv", "--pdeathsig", "KILL"]
@@ -25,6 +27,20 @@ class HarnessError(Exception):
 
 def progress(message):
     print(f"==> {message}", file=sys.stderr, flush=True)
+
+
+def totals_line(passed, failed, skipped):
+    return f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else "")
+
+
+def digest(files, *words):
+    """A hash of `words`, and of the names, modes and contents of `files`."""
+    whole = hashlib.sha256(repr(words).encode())
+    for name in sorted(files):
+        path = ROOT / name
+        content = path.read_bytes()
+        whole.update(f"{name} {os.access(path, os.X_OK)} {len(content)} ".encode() + content)
+    return whole.hexdigest()[:20]
 
 
 def run(*command, **options):

@@ -21,13 +21,13 @@ DEBUG = "debug"
 
 # Name: Debian release, and what follows "linux-image-" in its metapackage's name.
 KERNELS = {
-    "6.1": (debian.HOST_SUITE, "amd64"),
+    "6.1": (debian.DEBIAN_12, "amd64"),
     "5.10": ("bullseye", "amd64"),
-    "6.1-rt": (debian.HOST_SUITE, "rt-amd64"),
-    "6.12": (debian.HOST_SUITE, "6.12-amd64"),
-    "6.12-cloud": (debian.HOST_SUITE, "6.12-cloud-amd64"),
+    "6.1-rt": (debian.DEBIAN_12, "rt-amd64"),
+    "6.12": (debian.DEBIAN_12, "6.12-amd64"),
+    "6.12-cloud": (debian.DEBIAN_12, "6.12-cloud-amd64"),
     "testing": ("testing", "amd64"),
-    ARM64.name: (debian.HOST_SUITE, "arm64"),
+    ARM64.name: (debian.DEBIAN_12, "arm64"),
 }
 
 
@@ -133,7 +133,7 @@ def get(name):
     root = cached(f"kernels/{name}", functools.partial(fetch_kernel, name))
     if name == ARM64.name:
         return Kernel(name, root, ARM64.root)
-    if KERNELS[name][0] == debian.HOST_SUITE:
+    if KERNELS[name][0] == debian.DEBIAN_12:
         return Kernel(name, root)
     return Kernel(
         name, root, cached(f"toolchains/{name}", functools.partial(fetch_toolchain, name))

@@ -9,7 +9,7 @@ import shutil
 import subprocess
 from pathlib import Path
 
-from harness import debian13, tools
+from harness import debian, launchers, tools
 from harness.architectures import AMD64, ARM64
 from harness.host import CACHE, DIE_WITH_PARENT, ROOT, HarnessError, cached, progress, run
 from harness.kernel import HOST
@@ -44,7 +44,7 @@ class Board:
 
     def fetch(self, folder):
         progress(f"Fetching {self.package} from Debian 13 (once)")
-        debian13.unpack([self.package], [self.program], FIND_FIRMWARE, folder)
+        launchers.unpack(debian.DEBIAN_13, [self.package], [self.program], FIND_FIRMWARE, folder)
 
 
 BOARDS = {

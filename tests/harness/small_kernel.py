@@ -45,7 +45,7 @@ def build(folder):
     progress("Building a small kernel (once; about 15 minutes of one core)")
     with tempfile.TemporaryDirectory() as scratch:
         chroot = system.Chroot(Path(scratch), mnt=folder)
-        with debian.archive(debian.HOST_SUITE) as archive:
+        with debian.archive(debian.DEBIAN_12) as archive:
             archive.unpack(["linux-source-6.1"], chroot.work)
         chroot.run(BUILD)
 

@@ -1,130 +1,137 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Runs pytest for 'make test' and 'make test-all'."""
+"""'make test', 'make test-all' and 'make test-packages'."""
 
+import collections
 import dataclasses
+import functools
 import os
-import re
 import subprocess
-import time
-from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import babeltrace, core, coverage, kernel
-from harness.architectures import ARM64
-from harness.host import BUILD, DIE_WITH_PARENT, progress
-
-NOT_SLOW = ["-m", "not slow"]
-ON_HOST = ["tests/lint", "tests/unit", "tests/model", "tests/recover"]
-ON_OTHER_KERNELS = ["tests/guest", "-m", "not slow and not one_kernel"]
-LANES = {kernel.DEFAULT: [], kernel.DEBUG: ["tests/guest", *NOT_SLOW], ARM64.name: core.tests()}
-TOTALS = re.compile(r"(\d+) passed, (\d+) failed(?:, (\d+) skipped)?\n\Z")
-KERNELS_AT_ONCE = 2
+from harness import build, coverage, kernel, matrix, runner, tools
+from harness.host import ROOT, HarnessError, digest, progress, totals_line
+from harness.matrix import NO_KERNEL
 
 
-def pytest(*arguments):
-    return [*DIE_WITH_PARENT, *babeltrace.python(), "-m", "pytest", *arguments]
+@functools.cache
+def platform(name):
+    """What a job on this kernel runs with, beside the project. It is fetched if need be."""
+    host = Path("/etc/debian_version").read_text()
+    if name == NO_KERNEL:
+        return host
+    linux = kernel.get(name)
+    lttng = tools.selected(linux)
+    return f"{host} {digest([linux.image])} {lttng.name} {lttng.release}"
 
 
-def selection():
-    """Turn $TEST, which holds paths or a -k expression, into pytest's arguments."""
-    pattern = os.environ.get("TEST", "")
-    words = pattern.split()
-    if all("/" in word and Path(word.partition("::")[0]).exists() for word in words):
-        return words
-    return ["-k", pattern]
+def placed(jobs):
+    return [dataclasses.replace(job, platform=platform(job.kernel)) for job in jobs]
 
 
-def totals_line(passed, failed, skipped):
-    return f"{passed} passed, {failed} failed" + (f", {skipped} skipped" if skipped else "")
+def build_for(jobs):
+    """Build what the guests need, with all cores. Return the failures, by kernel."""
+    failures = {}
+    for name in dict.fromkeys(job.kernel for job in jobs if job.file.parent.name == "guest"):
+        try:
+            build.for_guests(kernel.get(name))
+        except HarnessError as error:
+            print(error, flush=True)
+            failures[name] = runner.Result(
+                runner.Job(name, Path("Kbuild")), None, {"make": "failed"}
+            )
+    return failures
 
 
-def totals(log, status):
-    """Passed, failed and skipped. A run that ended badly has failed once at least."""
-    found = TOTALS.search(log)
-    passed, failed, skipped = map(int, found.groups("0")) if found else (0, 0, 0)
-    return passed, max(failed, bool(status)), skipped
+def run(jobs, trust_kept):
+    jobs = placed(jobs)
+    kept = {job: result for job in jobs if trust_kept and (result := runner.kept_result(job))}
+    pending = [job for job in jobs if job not in kept]
+    progress(f"{len(pending)} jobs to run, and {len(kept)} that have passed before")
+    unbuilt = build_for(pending)
+    fresh = runner.run([job for job in pending if job.kernel not in unbuilt])
+    return [*kept.values(), *unbuilt.values(), *fresh]
 
 
-def test_side_by_side():
-    """A guest keeps one core busy. The other runs the tests that need none, which report last."""
-    output = {"stdout": subprocess.PIPE, "stderr": subprocess.STDOUT, "text": True}
-    on_host = ["nice", *pytest(*ON_HOST, *NOT_SLOW)]
-    with ThreadPoolExecutor(1) as pool:
-        host = pool.submit(subprocess.run, on_host, errors="replace", **output)
-        log = ""
-        with subprocess.Popen(pytest("tests/guest", *NOT_SLOW), errors="replace", **output) as run:
-            for line in run.stdout:
-                print(line, end="", flush=True)
-                log += line
-    print(host.result().stdout, end="")
+def print_table(results):
+    row = "{:<12}{:<30}{:<13}{:>7}{:>8}{:>9}{:>9}".format
+    print("\n" + row("kernel", "release", "lttng-tools", "passed", "failed", "skipped", "minutes"))
+    for name in matrix.KERNELS:
+        if own := [result for result in results if result.job.kernel == name]:
+            linux = name != NO_KERNEL and kernel.get(name)
+            releases = (linux.release, tools.selected(linux).release) if linux else ("", "")
+            minutes = sum(result.seconds for result in own) / 60
+            print(row(name, *releases, *runner.totals(own), f"{minutes:.1f}"))
+    print()
 
-    both = totals(log, run.returncode), totals(host.result().stdout, host.result().returncode)
-    passed, failed, skipped = map(sum, zip(*both, strict=True))
-    print(f"\nIn all:\n{totals_line(passed, failed, skipped)}")
+
+def print_tests_that_never_ran(results):
+    outcomes = collections.defaultdict(set)
+    for result in results:
+        for test, outcome in result.outcomes.items():
+            outcomes[f"{result.job.file}::{test}"].add(outcome)
+    for test, seen in outcomes.items():
+        if seen == {"skipped"}:
+            print(f"Skipped on every kernel: {test}")
+
+
+def conclude(results, other_failures=()):
+    """Name each failure, print the totals last, and return the exit status."""
+    for result in results:
+        for test, outcome in result.outcomes.items():
+            if outcome == "failed":
+                print(f"FAILED {result.job}: {test}")
+    for failure in other_failures:
+        print(f"FAILED {failure}")
+    passed, failed, skipped = runner.totals(results)
+    failed += len(other_failures)
+    print(totals_line(passed, failed, skipped))
     return 1 if failed else 0
+
+
+def chosen_kernels(default):
+    names = os.environ.get("KERNEL", "").split() or default
+    for name in set(names) - set(matrix.KERNELS):
+        raise HarnessError(f"no kernel is called {name}; there are {', '.join(matrix.KERNELS)}")
+    return names
+
+
+def chosen_files(jobs):
+    """The jobs whose files are, or lie under, the paths in $TEST."""
+    paths = os.environ.get("TEST", "").split()
+    for path in paths:
+        if not any(job.file.is_relative_to(path) for job in jobs):
+            raise HarnessError(f"TEST must name files or folders here, and no job is in {path}")
+    return [job for job in jobs if not paths or any(map(job.file.is_relative_to, paths))]
 
 
 def test():
-    chosen = selection() or (core.tests() if kernel.selected_name() == ARM64.name else [])
-    return subprocess.call(pytest(*chosen)) if chosen else test_side_by_side()
-
-
-@dataclasses.dataclass
-class Result:
-    kernel: str
-    release: str
-    tools: str
-    passed: int
-    failed: int
-    skipped: int
-    seconds: float
-
-
-def test_kernel(name):
-    """Run all tests on the default kernel, or the guest tests on another, into a log."""
-    arguments = selection() or LANES.get(name, ON_OTHER_KERNELS)
-    log = BUILD / name / "test.log"
-    log.parent.mkdir(parents=True, exist_ok=True)
-    progress(f"Testing on {name}; follow it in {log}")
-    began = time.monotonic()
-    with log.open("w") as output:
-        environment = os.environ | {"KERNEL": name}
-        status = subprocess.call(pytest(*arguments), env=environment, stdout=output, stderr=output)
-
-    text = log.read_text(errors="replace")
-    passed, failed, skipped = totals(text, status)
-    if status:
-        print(text, flush=True)
-    progress(f"{name}: {totals_line(passed, failed, skipped)}")
-    releases = re.search(r"^kernel: (\S+), lttng-tools: (\S+)", text, re.MULTILINE)
-    seconds = time.monotonic() - began
-    return Result(
-        name, *(releases.groups() if releases else "??"), passed, failed, skipped, seconds
-    )
+    """With $TEST, which holds paths or a -k expression, this is plain pytest."""
+    if words := os.environ.get("TEST", "").split():
+        are_paths = all("/" in word and (ROOT / word.partition("::")[0]).exists() for word in words)
+        return subprocess.call(runner.pytest(*(words if are_paths else ["-k", " ".join(words)])))
+    names = chosen_kernels([kernel.DEFAULT, NO_KERNEL])
+    results = run([job for name in names for job in matrix.jobs(name, with_slow=False)], False)
+    print_table(results)
+    return conclude(results)
 
 
 def test_all():
-    coverage.forget()
-    with ThreadPoolExecutor(KERNELS_AT_ONCE) as pool:
-        # The longest first.
-        names = [kernel.DEBUG, *kernel.KERNELS]
-        if selection():
-            # It can run only the core tests.
-            names.remove(ARM64.name)
-        results = list(pool.map(test_kernel, names))
+    every_job = [job for name in matrix.KERNELS for job in matrix.jobs(name, with_slow=True)]
+    names = chosen_kernels(matrix.KERNELS)
+    jobs = chosen_files([job for job in every_job if job.kernel in names])
+    results = run(jobs, trust_kept=True)
+    print_table(results)
+    if jobs == every_job:
+        print_tests_that_never_ran(results)
+    if not set(matrix.jobs(kernel.DEBUG, with_slow=True)) <= set(jobs):
+        return conclude(results)
+    return conclude(results, coverage.report([each.folder for each in results if each.folder]))
 
-    row = "{:<12}{:<30}{:<13}{:>7}{:>8}{:>9}{:>9}  {}".format
-    print()
-    print(
-        row("kernel", "release", "lttng-tools", "passed", "failed", "skipped", "seconds", "result")
-    )
-    for result in results:
-        *cells, seconds = dataclasses.astuple(result)
-        print(row(*cells, round(seconds), "FAILED" if result.failed else "ok"))
-    failed = sum(result.failed for result in results)
-    if not selection():
-        print()
-        failed += len(coverage.report())
-    passed = sum(result.passed for result in results)
-    print(totals_line(passed, failed, sum(result.skipped for result in results)))
-    return 1 if failed else 0
+
+def test_packages():
+    return conclude(run(chosen_files(matrix.packaging_jobs()), trust_kept=True))
+
+
+def report_coverage():
+    jobs = placed(matrix.jobs(kernel.DEBUG, with_slow=True))
+    return "\n".join(coverage.report([job.folder() for job in jobs])) or 0

@@ -79,7 +79,7 @@ def root(kernel):
         install = [
             *("mmdebstrap", "--quiet", "--variant=apt", f"--include={','.join(packages)}"),
             "--hook-dir=/usr/share/mmdebstrap/hooks/merged-usr",
-            *(debian.HOST_SUITE, "-", *debian.sources(debian.HOST_SUITE).splitlines()),
+            *(debian.DEBIAN_12, "-", *debian.sources(debian.DEBIAN_12).splitlines()),
         ]
         unpack = '"$@" | tar -x --no-same-owner --exclude="./dev/*"'
         run("bash", "-o", "pipefail", "-c", unpack, "bash", *install, cwd=folder)

@@ -15,7 +15,7 @@ from harness.kernel import HOST
 DEFAULT = "debian12"
 
 # Name: Debian release.
-SUITES = {DEFAULT: debian.HOST_SUITE, "debian13": "trixie", "testing": "testing"}
+SUITES = {DEFAULT: debian.DEBIAN_12, "debian13": debian.DEBIAN_13, "testing": "testing"}
 
 # The kernels that go with other tools than the default.
 FOR_KERNEL = {"6.12": "debian13", "testing": "testing"}
@@ -56,7 +56,7 @@ def fetch(name, architecture, folder):
     with debian.archive(suite, architecture.name) as archive:
         if architecture is not AMD64:
             packages = archive.closure(FOREIGN_PACKAGES.split())
-        elif suite == debian.HOST_SUITE:
+        elif suite == debian.DEBIAN_12:
             packages = ["lttng-tools", "liblttng-ctl0"]
         else:
             # Down to the C library, with which the host's programs run just as well.

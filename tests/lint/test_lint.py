@@ -4,10 +4,8 @@
 import re
 import shutil
 
-import pytest
-
-from harness import build
-from harness.host import BUILD, CACHE, ROOT, HarnessError, locked, project_files, run
+from harness import build, debian, launchers
+from harness.host import BUILD, CACHE, ROOT, HarnessError, cached, locked, project_files, run
 
 HOST_PYTHON = "/usr/bin/python3"
 
@@ -31,13 +29,25 @@ def ruff():
     return prefix / "bin/ruff"
 
 
+def clang_format():
+    """Releases format differently, so every host uses Debian 12's."""
+    name = "clang-format-14"
+    if found := shutil.which(name):
+        return found
+
+    def fetch(folder):
+        launchers.unpack(debian.DEBIAN_12, [name], [name], "", folder)
+
+    return cached(name, fetch) / "usr/launch" / name
+
+
 def is_shell_script(path):
     with open(ROOT / path, "rb") as file:
         return path.suffix == ".sh" or re.match(rb"#!.*\b(ba)?sh\b", file.readline())
 
 
 def test_clang_format():
-    run("clang-format", "--dry-run", "--Werror", *project_files("*.c", "*.h"), cwd=ROOT)
+    run(clang_format(), "--dry-run", "--Werror", *project_files("*.c", "*.h"), cwd=ROOT)
 
 
 def test_shellcheck():
@@ -64,10 +74,3 @@ def test_extra_warnings_and_sparse(kernel):
         arguments = [f"KERNELDIR={kernel.headers}", "W=1", "C=2"]
         output = build.make(kernel, tree, *arguments, ignore=kernel.root)
     assert "CHECK" in output, "sparse did not run"
-
-
-def test_mypy():
-    programs = [path for path in project_files("*.py") if path.parts[0] != "tests"]
-    if not programs:
-        pytest.skip("all Python is under tests/")
-    run("mypy", "--strict", *programs, cwd=ROOT)

@@ -1,13 +1,11 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Programs of Debian 13 that the host runs, where those of Debian 12 will not do.
+"""Programs of one Debian release that the host runs, whichever release it has itself.
 
 They are unpacked in the cache, and started through their own dynamic loader, which takes no
 privilege.
 """
 
 from harness import debian
-
-SUITE = "trixie"
 
 # Python finds its library from argv[0], and takes that for sys.executable.
 LAUNCHER = """#!/bin/sh
@@ -18,9 +16,9 @@ exec "$lib/ld-linux-x86-64.so.2" --library-path "$lib" --argv0 "$0" "$root/usr/b
 """
 
 
-def unpack(packages, programs, setup, folder):
+def unpack(suite, packages, programs, setup, folder):
     """Make folder/usr/launch/PROGRAM for each program. It runs the shell line `setup` first."""
-    with debian.archive(SUITE) as archive:
+    with debian.archive(suite) as archive:
         archive.unpack(archive.closure(packages), folder)
     (folder / "usr/launch").mkdir()
     for name in programs:

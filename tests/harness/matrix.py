@@ -1,0 +1,190 @@
+# SPDX-License-Identifier: GPL-2.0
+"""Which tests run on which kernel, and why.
+
+A list maps a file of tests/guest to its tests, both without the prefix "test_", or to ALL.
+"""
+
+from pathlib import Path
+
+from harness import kernel
+from harness.architectures import ARM64
+from harness.host import JOBS, ROOT
+from harness.runner import Job
+
+# Stands in a kernel's place for the tests that boot none.
+NO_KERNEL = "none"
+ALL = None
+
+# These build and install ktrail in a Debian system of their own, and boot no kernel of ours.
+PACKAGING = dict.fromkeys(["other_kernels", "packages"], ALL)
+
+EVERYTHING = {
+    name: ALL
+    for path in sorted(ROOT.glob("tests/guest/test_*.py"))
+    if (name := path.stem.removeprefix("test_")) not in PACKAGING
+}
+
+# One test or a few of each source and of each way out of the ring.
+CORE = {
+    "events_build": "only_the_expected_classes_drop",
+    "recording": "recorded_plus_discarded_is_all time_after_idle_gaps ids_beyond_a_compact_header",
+    "events_core": """
+        life_of_a_process fork_into_a_pid_namespace a_shortened_name_leaves_nothing_behind
+        signals timers the_busiest_events_have_lttngs_fields_and_no_more
+    """,
+    "events_modules": "every_kind_of_field",
+    "syscalls": """
+        socket_addresses exec_arguments sigreturn_keeps_its_name exec_exit_matches_its_entry
+        numbers_agree_with_strace paths_agree_with_strace
+    """,
+    "snapshots": "snapshots_while_recording_goes_on the_end_packet_stays_last",
+    "streaming": "several_sessions_to_one_relay live",
+    "filters": "every_source_is_filtered",
+    "contexts": "filters_see_every_context perf_counters_count_on_across_hotplug",
+    "probes": """
+        counts_addresses_and_callers contexts_describe_the_probed_site
+        a_probe_on_the_tracers_clock_does_not_recurse
+    """,
+    "requests": "bad_requests",
+    "statedump": "processes",
+    "triggers": "filters_and_captures",
+    "crash": "sysrq_under_load",
+}
+
+# All for which the module's compatibility layer asks the kernel's headers, or that reads the
+# kernel's own structures.
+BY_RELEASE = {
+    # Which events exist, their fields, and how one finds its module.
+    "events_build": ALL,
+    "events_catalogue": ALL,
+    "events_core": ALL,
+    "events_modules": ALL,
+    "events_subsystems": ALL,
+    # The table of calls, and whether their probes may fault or be preempted.
+    "syscalls": ALL,
+    "hangs": ALL,
+    # Kprobes, the pool of return probes, and uprobes.
+    "probes": ALL,
+    "memory": "cpus_that_are_only_possible_take_little",
+    # Tasks, files, namespaces, interrupts and stacks.
+    "statedump": ALL,
+    "contexts": ALL,
+    # Splice into a file and a socket, mmap, and waking the reader.
+    "recording": "recorded_plus_discarded_is_all writers_that_interrupt_each_other",
+    "streaming": "several_sessions_to_one_relay",
+    "requests": "bad_requests unloads_once_the_daemon_has_gone",
+    # CPU hotplug, and the layout of a dump.
+    "cpus": "cpus_that_are_plugged_in hotplug_while_sessions_come_and_go",
+    "crash": "sysrq_under_load",
+}
+
+# Spinlocks sleep there, interrupts are threads, and a probe can be preempted.
+REAL_TIME = CORE | {
+    "storm": ALL,
+    "killed": ALL,
+    "hangs": ALL,
+    "recording": ALL,
+    "contexts": ALL,
+    "events_core": ALL,
+    "probes": f"{CORE['probes']} programs_and_markers",
+    "syscalls": f"""
+        {CORE["syscalls"]} strings_that_are_not_paged_in a_path_in_a_page_that_is_not_there_yet
+        no_thread_takes_anothers_call_number
+    """,
+}
+
+# What only KASAN, lockdep, kmemleak and fault injection can judge: the lives of objects, the
+# order of locks, hotplug, misuse, allocations that fail, and stale bytes.
+LONG_ON_DEBUG = {
+    "storm": "storm[600]",
+    "privacy": "no_stale_byte_is_exposed",
+    "allocations": ALL,
+    "killed": ALL,
+    "misuse": "random_requests[2-10000]",
+}
+SHORT_ON_DEBUG = {
+    "requests": ALL,
+    "hangs": ALL,
+    "cpus": "hotplug_while_sessions_come_and_go",
+    "probes": "a_probe_whose_module_has_gone_does_not_end_its_session",
+    "clock": "sessions_pin_a_clock_and_outlive_it",
+    "boot": "the_module_unloads_under_a_session_of_run_time_events",
+    "syscalls": "a_path_in_a_page_that_is_not_there_yet",
+    # These also take every kind of field through the formats and the filters, under KASAN.
+    "events_modules": """
+        every_kind_of_field module_comes_goes_and_returns module_leaves_while_its_event_fires
+    """,
+    "module_events": """
+        every_kind_of_field a_mistake_costs_only_its_hit refusals module_comes_goes_and_returns
+    """,
+    "filters": "every_source_is_filtered",
+    "triggers": "filters_and_captures",
+    "events_subsystems": "block_requests",
+    "names": "what_matches_nothing_is_logged_with_the_nearest_name",
+}
+
+# The slowest come first, so that no long job is left to run by itself at the end.
+LISTS = {
+    kernel.DEBUG: LONG_ON_DEBUG | SHORT_ON_DEBUG,
+    # The reference. Only here do the tests run that are marked slow or one_kernel.
+    kernel.DEFAULT: EVERYTHING,
+    # The newest kernel, and the only one with lttng-tools 2.16, CTF 2 and maps.
+    "testing": EVERYTHING,
+    # The oldest kernel and compiler.
+    "5.10": BY_RELEASE,
+    # It has some of the newer interfaces and not others, and Debian 13's lttng-tools.
+    "6.12": BY_RELEASE | {"daemon": ALL},
+    "6.1-rt": REAL_TIME,
+    # The same source as 6.12, with other options and so with other events.
+    "6.12-cloud": CORE | {"events_catalogue": ALL},
+    # Other registers, system calls and atomics.
+    ARM64.name: {"on_arm64": ALL} | CORE,
+}
+KERNELS = [*LISTS, NO_KERNEL]
+
+CORES = {
+    # Its four CPUs must really run at once, as far as the host allows.
+    "test_storm.py": min(JOBS, 4),
+    # It runs make in the tree that other jobs read.
+    "test_install.py": JOBS,
+    # These mostly compile.
+    **dict.fromkeys(
+        ["test_lint.py", "test_build_folders.py", "test_events_build.py"], max(JOBS // 2, 1)
+    ),
+    **{f"test_{name}.py": JOBS for name in PACKAGING},
+}
+
+
+def job(name, file, tests=ALL, markers=""):
+    chosen = tests and tuple(f"test_{test}" for test in tests.split())
+    is_long = file.name in CORES or name == kernel.DEBUG and file in map(guest_file, LONG_ON_DEBUG)
+    shares_guest = file.parent.name == "guest" and not is_long
+    return Job(name, file, chosen, markers, CORES.get(file.name, 1), shares_guest)
+
+
+def guest_file(name):
+    return Path("tests/guest", f"{name}.py" if name.startswith("on_") else f"test_{name}.py")
+
+
+def files(*patterns):
+    return [path.relative_to(ROOT) for each in patterns for path in sorted(ROOT.glob(each))]
+
+
+def jobs(name, with_slow):
+    """The jobs of one of KERNELS."""
+    markers = "" if with_slow else "not slow"
+    if name == NO_KERNEL:
+        patterns = [f"tests/{folder}/test_*.py" for folder in ("unit", "model", "recover")]
+        return [job(name, file, ALL, markers) for file in files(*patterns, "tests/unit/*_test.c")]
+    if name == kernel.DEFAULT:
+        # One of the lints builds the module.
+        found = [job(name, file, ALL, markers) for file in files("tests/lint/test_*.py")]
+    else:
+        found = []
+        markers = "not slow" if name == kernel.DEBUG else "not slow and not one_kernel"
+    found += [job(name, guest_file(each), tests, markers) for each, tests in LISTS[name].items()]
+    return sorted(found, key=lambda each: each.shares_guest)
+
+
+def packaging_jobs():
+    return [job(kernel.DEFAULT, guest_file(name)) for name in PACKAGING]
