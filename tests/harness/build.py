@@ -8,6 +8,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
+from harness import debian
 from harness.architectures import AMD64
 from harness.host import (
     BUILD,
@@ -36,6 +37,7 @@ MODULE_SOURCES = (
 C_FLAGS = ["-std=gnu11", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{ROOT}"]
 INSTRUMENTS = ["UBSAN_SANITIZE=y", "GCOV_PROFILE=y"]
 
+LIBRARIES_IN_DEBIAN_13 = {"msgpackc": "msgpack-c"}
 # Debian 13's gcc-12 is a later release than the one that built Debian 12's kernels.
 OTHER_COMPILER = "warning: the compiler differs from the one used to build the kernel"
 
@@ -210,17 +212,19 @@ def compile_program(program, sources, flags, compiler=("gcc",)):
     return program
 
 
-def libraries(source):
+def libraries(source, architecture=AMD64):
     """The linker's flags for the "Libraries:" that the first comment of `source` names."""
     lines = re.findall(r"^ \* Libraries: (.*)", source.read_text(), re.MULTILINE)
-    return [f"-l{name}" for line in lines for name in line.split()]
+    is_13 = architecture is AMD64 and debian.host_suite() == debian.DEBIAN_13
+    renamed = LIBRARIES_IN_DEBIAN_13 if is_13 else {}
+    return [f"-l{renamed.get(name, name)}" for line in lines for name in line.split()]
 
 
 def guest_program(source, architecture=AMD64):
     """Compile a program that guests have on their PATH."""
     gcc = [*architecture.gcc32(), "-static"] if source.stem.endswith("32") else architecture.gcc()
     program = architecture.programs / source.stem
-    return compile_program(program, [source], ["-O2", *libraries(source)], gcc)
+    return compile_program(program, [source], ["-O2", *libraries(source, architecture)], gcc)
 
 
 def guest_programs(architecture):
@@ -257,7 +261,7 @@ def unit(name, architecture=AMD64, pattern="lib/**/*.c"):
     flags = ["-O1", *sanitize(architecture)]
     sources = [ROOT / f"tests/unit/{name}.c", *sorted(ROOT.glob(pattern))]
     built = objects(folder, sources, flags, architecture.gcc())
-    needed = libraries(sources[0])
+    needed = libraries(sources[0], architecture)
     linker = architecture.gcc(with_libraries=bool(needed))
     return compile_program(folder / name, built, [*flags, *needed, "-lm"], linker)
 
