@@ -23,10 +23,15 @@ def collect(machine):
     if not (folder := os.environ.get("KTRAIL_COVERAGE")):
         return
     here, there = machine.exchange_folder()
+    # In one archive, since this kernel is slow to make each file in the share.
     machine.run(f"""
-        cd /sys/kernel/debug/gcov{TREE} 2>/dev/null || exit 0
-        find -name '*.gcda' -exec cp --parents --no-preserve=mode -t {there} {{}} +
+        counts=$(mktemp -d)
+        if cd /sys/kernel/debug/gcov{TREE} 2>/dev/null; then
+            find -name '*.gcda' -exec cp --parents --no-preserve=mode -t $counts {{}} +
+        fi
+        tar -C $counts -b 1024 -cf {there}/counts.tar .
     """)
+    run("tar", "-C", here, "-xf", here / "counts.tar")
     data = sorted(here.rglob("*.gcda"))
     for file in data:
         notes = file.with_suffix(".gcno")
