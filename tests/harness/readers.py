@@ -61,7 +61,7 @@ def tsdl_faults(metadata):
 
 
 def faults(metadata):
-    """How a metadata text breaks the rules in docs/readers.md."""
+    """How a metadata text breaks the rules in docs/formats.md."""
     return ctf2_faults(metadata) if metadata.startswith("\x1e") else tsdl_faults(metadata)
 
 
