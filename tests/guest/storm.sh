@@ -22,10 +22,15 @@ lttng enable-event -k -c c storm_step,lttng_logger
 
 lttng create everything --snapshot --output="$folder/everything"
 channel --num-subbuf=4
-lttng add-context -k -c c "${contexts[@]}"
 if [ "$every_event" = '*' ]; then
+	lttng add-context -k -c c "${contexts[@]}"
 	lttng enable-event -k -c c --all
 else
+	# Under KASAN, a stack for every event leaves the loops no time to run. The
+	# numbered events still have theirs, and test_privacy.py takes one for all.
+	for context in "${contexts[@]}"; do
+		[[ $context = *callstack* ]] || echo "$context"
+	done | xargs lttng add-context -k -c c
 	lttng enable-event -k -c c "$every_event"
 	lttng enable-event -k -c c --syscall --all
 fi
