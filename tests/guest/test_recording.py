@@ -178,11 +178,13 @@ def test_the_event_path_allocates_nothing(guest):
         modprobe lttng-test; trap 'exec 3>&-; rmmod lttng-test' EXIT
         cd /sys/kernel/tracing
         exec 3>/proc/lttng-test-filter-event
-        echo $BASHPID >set_event_pid
+        writer=$BASHPID
+        echo $writer >set_event_pid
         echo 'kmem:*' >set_event
         echo 5000 >&3
         : >set_event
-        grep -cE '^ *bash-[0-9]+ +\\[[0-9]+\\] ..\\..*alloc' trace
+        # Not by name: ftrace learns that only if the task is switched out meanwhile.
+        grep -cE -- "-$writer"' +\\[[0-9]+\\] ..\\..*alloc' trace
         : >set_event_pid; : >trace
         """,
     )
