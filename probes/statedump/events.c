@@ -61,7 +61,7 @@ static const struct ctf_field block_device[] = {
 	{ "diskname", CTF_TEXT },
 };
 
-static const struct ctf_field cpu_topology[] = {
+static const struct ctf_field topology[] = {
 	{ "architecture", CTF_TEXT },	 { "cpu_id", CTF_UINT(16) },
 	{ "vendor", CTF_TEXT },		 { "family", CTF_UINT(8) },
 	{ "model", CTF_UINT(8) },	 { "model_name", CTF_TEXT },
@@ -96,7 +96,7 @@ static struct ktrail_event events[NR_DUMP_EVENTS] = {
 	[DUMP_NETWORK_INTERFACE] =
 		EVENT("network_interface", network_interface),
 	[DUMP_BLOCK_DEVICE] = EVENT("block_device", block_device),
-	[DUMP_CPU_TOPOLOGY] = EVENT("cpu_topology", cpu_topology),
+	[DUMP_CPU_TOPOLOGY] = EVENT("cpu_topology", topology),
 	[DUMP_END] = MARKER("end"),
 };
 
