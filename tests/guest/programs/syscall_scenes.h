@@ -158,10 +158,11 @@ static void strings(void)
 }
 
 static volatile char changing[200];
+static volatile unsigned int changes;
 
 static void *change(void *unused)
 {
-	for (unsigned int i = 0;; i++) {
+	for (unsigned int i = 0;; changes = ++i) {
 		changing[i * 7 % 199] = '\0';
 		changing[i * 7 % 199] = 'c';
 		changing[i % 2 ? 3 : 100] = i % 4 < 2 ? '\0' : 'c';
@@ -177,9 +178,11 @@ static void race(void)
 	if (pthread_create(&thread, NULL, change, NULL))
 		errx(1, "no thread");
 	for (int i = 0; i < 3000; i++) {
+		unsigned int seen = changes;
+
 		syscall(SYS_access, changing, 1000 + i);
-		/* The other thread may have no CPU of its own. */
-		if (i % 100 == 0)
+		/* The other thread may have no CPU, or one that the host holds up. */
+		while (i % 100 == 0 && changes == seen)
 			usleep(100);
 	}
 }
