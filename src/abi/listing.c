@@ -203,7 +203,8 @@ static struct listing *make_listing(ktrail_event_visitor *add_event,
 	struct listing *listing = NULL;
 	struct reply reply = { pattern };
 
-	/* The first round only measures. A third is needed if events arrived between. */
+	/* This only measures. If events arrive meanwhile, the loop runs again. */
+	ktrail_for_each_listed(add_event, &reply);
 	do {
 		kvfree(listing);
 		reply.room = reply.size + 1;
@@ -250,9 +251,7 @@ static int reply_with_nearest(const struct pattern *pattern, void __user *to)
 {
 	char name[KTRAIL_ABI_NAME_SIZE];
 
-	mutex_lock(&kt_lock);
 	kt_find_nearest(pattern, name);
-	mutex_unlock(&kt_lock);
 	return kt_request_reply(to, name, sizeof(name));
 }
 

@@ -105,12 +105,20 @@ static bool keep_if_nearer(const struct ktrail_event *event, void *data)
 	return false;
 }
 
-void kt_find_nearest(const struct pattern *pattern, char name[KTRAIL_NAME_SIZE])
+void kt_find_nearest_locked(const struct pattern *pattern,
+			    char name[KTRAIL_NAME_SIZE])
 {
 	struct name_search search = { .pattern = pattern, .name = name };
 
 	memset(name, 0, KTRAIL_NAME_SIZE);
 	kt_sources_list(keep_if_nearer, &search);
+}
+
+void kt_find_nearest(const struct pattern *pattern, char name[KTRAIL_NAME_SIZE])
+{
+	mutex_lock(&kt_lock);
+	kt_find_nearest_locked(pattern, name);
+	mutex_unlock(&kt_lock);
 }
 
 int kt_event_init(struct ktrail_event *event,

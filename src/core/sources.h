@@ -29,9 +29,11 @@ bool kt_sources_list(ktrail_event_visitor *visit, void *data);
 int kt_sources_dump(struct ktrail_session *session);
 void kt_sources_report_missed(void);
 
-/* Writes the listed name that the user may have meant, or "". Needs kt_lock. */
+/* Writes the listed name that the user may have meant, or "". */
 void kt_find_nearest(const struct pattern *pattern,
 		     char name[KTRAIL_NAME_SIZE]);
+void kt_find_nearest_locked(const struct pattern *pattern,
+			    char name[KTRAIL_NAME_SIZE]);
 
 /* Checks a new event, and gives it its first reference and its serial number. */
 int kt_event_init(struct ktrail_event *event,

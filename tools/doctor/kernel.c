@@ -97,7 +97,7 @@ struct finding check_lockdown(void)
 	if (!strcmp(mode, "confidentiality"))
 		return FINDING(
 			FAULT,
-			"confidentiality lockdown forbids dynamic probes, and hides most events and the arguments of system calls",
+			"confidentiality lockdown forbids dynamic probes, and hides most events and the argument types of system calls",
 			"sudo sed -i s/lockdown=confidentiality/lockdown=integrity/ /etc/default/grub && sudo update-grub && sudo reboot");
 	if (!strcmp(mode, "integrity"))
 		return ALL_WELL(

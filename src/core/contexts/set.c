@@ -177,13 +177,16 @@ static int add_value(struct context_set *set, struct context_step *step,
 	return 0;
 }
 
+#define KERNEL_STACK "callstack_kernel"
+#define USER_STACK "callstack_user"
+
 static int add_stack(struct context_set *set, struct context_step *step,
 		     bool is_user)
 {
 	static const struct ctf_type address = CTF_HEX(BITS_PER_LONG);
-	const char *name = is_user ? "callstack_user" : "callstack_kernel";
-	const char *length = is_user ? "_callstack_user_length" :
-				       "_callstack_kernel_length";
+	const char *name = is_user ? USER_STACK : KERNEL_STACK;
+	const char *length = is_user ? "_" USER_STACK "_length" :
+				       "_" KERNEL_STACK "_length";
 
 	if (is_user ? !HAS_USER_STACKS : !HAS_KERNEL_STACKS) {
 		pr_notice_ratelimited("this kernel lacks the context %s\n",
@@ -328,9 +331,9 @@ int kt_context_set_add(struct context_set *set,
 
 	if (config->is_counter)
 		error = add_counter(set, &step, config);
-	else if (!strcmp(name, "callstack_kernel"))
+	else if (!strcmp(name, KERNEL_STACK))
 		error = add_stack(set, &step, false);
-	else if (!strcmp(name, "callstack_user"))
+	else if (!strcmp(name, USER_STACK))
 		error = add_stack(set, &step, true);
 	else
 		error = add_value(set, &step, name);

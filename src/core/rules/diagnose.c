@@ -18,7 +18,7 @@ static void report_no_match(const struct pattern *pattern)
 
 	ratelimit_set_flags(&searches, RATELIMIT_MSG_ON_RELEASE);
 	if (__ratelimit(&searches))
-		kt_find_nearest(pattern, nearest);
+		kt_find_nearest_locked(pattern, nearest);
 
 	pr_notice("no %s matches \"%*pE\" so far%s%*pE\n",
 		  pattern_noun(pattern), ESCAPED(pattern->text),
