@@ -129,5 +129,7 @@ done
 sleep 2
 echo 0 >/sys/module/storm/parameters/running
 
+lttng stop everything
+lttng snapshot record --session=everything "$folder/stopped"
 lttng destroy --all
 echo "steps $(</sys/module/storm/parameters/emitted)" >&3
