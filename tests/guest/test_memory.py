@@ -47,7 +47,8 @@ def test_history_can_be_saved_and_cleared_when_memory_is_short(boot):
 def test_memory_that_cannot_hold_buffers_does_not_count(kernel, boot, setting):
     if "cma" in setting and "CONFIG_DMA_CMA" not in kernel.config:
         pytest.skip("this kernel does not take cma=")
-    guest = boot(memory=2048, cmdline=setting, daemon=False)
+    # A kernel at a random place may leave no gigabyte in one piece.
+    guest = boot(memory=2048, cmdline=f"{setting} nokaslr", daemon=False)
     cma, _, error, count = guest.run(
         f"{KIB}\nkib CmaTotal; modprobe ktrail; hoard channels"
     ).split()
