@@ -73,6 +73,9 @@ typedef struct {
 	__atomic_store_n(&(v)->counter, value, __ATOMIC_RELEASE)
 #define atomic64_cmpxchg(v, old, new) \
 	__sync_val_compare_and_swap(&(v)->counter, old, new)
+#define atomic64_try_cmpxchg(v, old, new)                           \
+	__atomic_compare_exchange_n(&(v)->counter, old, new, false, \
+				    __ATOMIC_SEQ_CST, __ATOMIC_RELAXED)
 
 #define local64_read(v) atomic64_read(v)
 #define local64_set(v, value) atomic64_set(v, value)

@@ -51,45 +51,60 @@ static __always_inline struct ring_run *ring_own_run(struct ring *ring)
 }
 
 /*
+ * The usual case of kt_ring_reserve_slowly(), tried once by the outermost
+ * writer. It calls nothing. @now may be stale, as if the clock had stepped back.
+ */
+static __always_inline bool
+ring_reserve_at_once(struct ring *ring, const struct ctf_event_header *header,
+		     size_t size, u64 now, void **payload)
+{
+	u64 head = atomic64_read(&ring->head);
+	u64 floor = local64_read(&ring->time_floor);
+	size_t offset = head & ring->slot_mask;
+	size_t total = header->short_size + size;
+	s64 expected = head;
+	void *event;
+
+	if (unlikely(offset <= RING_HEADER_SIZE ||
+		     offset + total > ring->slot_mask))
+		return false;
+	if (unlikely(now - local64_read(&ring->last_time) >=
+			     header->short_gap ||
+		     now < floor))
+		return false;
+
+	/* D. Only a packet's first event needs to acquire the reader's stamp. */
+	if (unlikely((u64)local64_cmpxchg(&ring->time_floor, floor, now) !=
+			     floor ||
+		     !atomic64_try_cmpxchg(&ring->head, &expected,
+					   head + total)))
+		return false;
+
+	local64_set(&ring->last_time, now);
+	event = ring_data(ring, head);
+	*payload = event + (total - size);
+	ctf_put_short_header(event, header, now);
+	return true;
+}
+
+/*
  * Writes an event header, and returns room for @size bytes after it, to be
  * filled and then committed. NULL means that the event was counted as
  * discarded, and needs no commit. @size may be too big for any packet, but must
  * be at most INT_MAX, so that no sum wraps.
- *
- * This is the usual case of kt_ring_reserve_slowly(), tried once.
  */
 static __always_inline void *ring_reserve(struct ring *ring,
 					  const struct ctf_event_header *header,
 					  size_t size)
 {
-	u64 now, head, floor;
-	size_t offset, total;
-	void *event;
+	u64 now = port_clock();
+	void *payload;
 
 	ring_enter(ring);
-
-	now = port_clock();
-	head = atomic64_read(&ring->head);
-	floor = local64_read(&ring->time_floor);
-	offset = head & ring->slot_mask;
-	total = header->short_size + size;
-
-	if (unlikely(ring_is_nested(ring) || offset <= RING_HEADER_SIZE ||
-		     offset + total > ring->slot_mask || now < floor ||
-		     now - local64_read(&ring->last_time) >= header->short_gap))
-		return kt_ring_reserve_slowly(ring, header, size);
-
-	/* D. Only a packet's first event needs to acquire the reader's stamp. */
-	if (unlikely((u64)local64_cmpxchg(&ring->time_floor, floor, now) !=
-			     floor ||
-		     (u64)atomic64_cmpxchg(&ring->head, head, head + total) !=
-			     head))
-		return kt_ring_reserve_slowly(ring, header, size);
-
-	local64_set(&ring->last_time, now);
-	event = ring_data(ring, head);
-	ctf_put_short_header(event, header, now);
-	return event + (total - size);
+	if (likely(!ring_is_nested(ring) &&
+		   ring_reserve_at_once(ring, header, size, now, &payload)))
+		return payload;
+	return kt_ring_reserve_slowly(ring, header, size);
 }
 
 static __always_inline void ring_commit_nested(struct ring *ring)
@@ -104,14 +119,9 @@ static __always_inline void ring_commit_nested(struct ring *ring)
 }
 
 /* The outermost writer publishes for itself and all that interrupted it. */
-static __always_inline void ring_commit(struct ring *ring)
+static __always_inline void ring_commit_outermost(struct ring *ring)
 {
 	u64 head;
-
-	if (unlikely(ring_is_nested(ring))) {
-		ring_commit_nested(ring);
-		return;
-	}
 
 	for (;;) {
 		head = atomic64_read(&ring->head);
@@ -126,6 +136,14 @@ static __always_inline void ring_commit(struct ring *ring)
 			return;
 		ring_set_nesting(ring, 1);
 	}
+}
+
+static __always_inline void ring_commit(struct ring *ring)
+{
+	if (unlikely(ring_is_nested(ring)))
+		ring_commit_nested(ring);
+	else
+		ring_commit_outermost(ring);
 }
 
 #endif

@@ -17,15 +17,7 @@
 #include <linux/vmalloc.h>
 
 #include "lib/filter/bound.h"
-#include "lib/ring/writer.h"
-#include "src/core/buffers/buffers.h"
-#include "src/core/target.h"
-
-/*
- * Task, softirq, interrupt and NMI, and one more for a context that enters
- * twice, as when a copy from user space fires the page fault tracepoint.
- */
-#define MAX_DEPTH 5
+#include "src/core/in_place.h"
 
 struct scratch {
 	u8 payload[KTRAIL_PAYLOAD_MAX];
@@ -34,10 +26,8 @@ struct scratch {
 
 static_assert(CONTEXTS_MAX_SIZE <= HIT_SCRATCH_SIZE);
 
-static DEFINE_PER_CPU(size_t, depth);
-
-/* The preemption count of the hit at each depth. */
-static DEFINE_PER_CPU(unsigned int[MAX_DEPTH], preempt_counts);
+DEFINE_PER_CPU(size_t, kt_depth);
+DEFINE_PER_CPU(unsigned int[MAX_DEPTH], kt_preempt_counts);
 
 /* One for each depth. NULL if there was no memory. */
 static DEFINE_PER_CPU(struct scratch *[MAX_DEPTH], scratch);
@@ -47,22 +37,39 @@ DEFINE_PER_CPU(const struct ktrail_site *, ktrail_current_site);
 static int hotplug_state;
 
 /* Returns how many hits this one has interrupted. */
-static __always_inline size_t enter(void)
+static __always_inline size_t deepen(void)
 {
-	size_t outer;
-
-	preempt_disable_notrace();
 	/* Not atomic: a hit that interrupts leaves the count as it found it. */
-	outer = __this_cpu_inc_return(depth) - 1;
+	size_t outer = __this_cpu_inc_return(kt_depth) - 1;
+
 	barrier();
 	return outer;
+}
+
+static __always_inline size_t enter(void)
+{
+	preempt_disable_notrace();
+	return deepen();
 }
 
 static __always_inline void leave(void)
 {
 	barrier();
-	__this_cpu_dec(depth);
+	__this_cpu_dec(kt_depth);
 	preempt_enable_notrace();
+}
+
+/*
+ * Recording can fire events, as each RCU reader does under lockdep. Those are recorded,
+ * but not the ones that they fire in turn, or one hit could become thousands.
+ */
+static __always_inline bool is_too_deep(size_t outer)
+{
+	return unlikely(outer >= 2) &&
+	       (outer >= MAX_DEPTH ||
+		!((__this_cpu_read(kt_preempt_counts[outer - 2]) ^
+		   preempt_count()) &
+		  (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)));
 }
 
 /*
@@ -72,7 +79,7 @@ static __always_inline void leave(void)
 static noinline bool look_up_current_task(struct trackers *trackers)
 {
 	return READ_ONCE(trackers->is_running) &&
-	       (__this_cpu_read(depth) > MAX_DEPTH ||
+	       (__this_cpu_read(kt_depth) > MAX_DEPTH ||
 		kt_trackers_pass_current(trackers));
 }
 
@@ -84,11 +91,11 @@ static __always_inline bool passes_trackers(struct trackers *trackers)
 
 bool ktrail_is_own_call(void)
 {
-	size_t hits = __this_cpu_read(depth);
+	size_t hits = __this_cpu_read(kt_depth);
 
 	if (!hits || hits > MAX_DEPTH)
 		return hits;
-	return interrupt_level(__this_cpu_read(preempt_counts[hits - 1])) ==
+	return interrupt_level(__this_cpu_read(kt_preempt_counts[hits - 1])) ==
 	       interrupt_level(preempt_count());
 }
 
@@ -163,13 +170,13 @@ void *ktrail_stage(struct ktrail_event *event)
 {
 	size_t outer = enter();
 	struct scratch *area =
-		outer < MAX_DEPTH ? __this_cpu_read(scratch[outer]) : NULL;
+		is_too_deep(outer) ? NULL : __this_cpu_read(scratch[outer]);
 
 	if (unlikely(!area || !ktrail_event_wanted(event))) {
 		ktrail_discard(event);
 		return NULL;
 	}
-	__this_cpu_write(preempt_counts[outer], preempt_count());
+	__this_cpu_write(kt_preempt_counts[outer], preempt_count());
 	return area->payload;
 }
 
@@ -232,7 +239,7 @@ static noinline void record_staged(const struct sink *sink,
 
 void *kt_hit_scratch(void)
 {
-	size_t hits = __this_cpu_read(depth);
+	size_t hits = __this_cpu_read(kt_depth);
 
 	return __this_cpu_read(scratch[hits - 1])->spare;
 }
@@ -285,51 +292,21 @@ static noinline void deliver_direct(const struct sink *sink,
 	leave();
 }
 
-static __always_inline const struct sink *first_sink(struct ktrail_event *event)
-{
-	struct hlist_node *first =
-		rcu_dereference_raw_check(hlist_first_rcu(&event->sinks));
-
-	return hlist_entry_safe(first, struct sink, node);
-}
-
-/* Several targets share one staged copy. */
-static __always_inline u8 delivery_for(const struct sink *first)
-{
-	return unlikely(READ_ONCE(first->node.next)) ?
-		       DELIVER_STAGED :
-		       READ_ONCE(first->delivery);
-}
-
-static __always_inline bool is_direct(const struct sink *first, u8 delivery)
-{
-	return delivery == DELIVER_DIRECT &&
-	       READ_ONCE(first->trackers->passes_every_task);
-}
-
-static __always_inline void deliver_wanted(struct ktrail_event *event,
-					   const void *payload, size_t size)
-{
-	const struct sink *sink = first_sink(event);
-
-	if (sink && is_direct(sink, delivery_for(sink)))
-		deliver_direct(sink, payload, size);
-	else
-		deliver_to_all(event, payload, size);
-}
-
 void ktrail_submit(struct ktrail_event *event, const void *payload, size_t size)
 {
+	const struct sink *sink = direct_sink(event);
 	const struct binding *binding;
-	const struct sink *sink;
 
-	/* Check filters before choosing a delivery path: most filtered hits are rejected. */
+	if (sink)
+		return deliver_direct(sink, payload, size);
+
+	/* Check filters before anything else: most filtered hits are rejected. */
 	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
 		for_each_binding(binding, sink) {
 			if (!binding->filter ||
 			    !filter_rejects_at_once(binding->filter, payload,
 						    size))
-				return deliver_wanted(event, payload, size);
+				return deliver_to_all(event, payload, size);
 		}
 	}
 	leave();
@@ -363,13 +340,15 @@ static __always_inline struct ktrail_hit leave_if_none(struct ktrail_hit hit)
 	return hit;
 }
 
-static noinline struct ktrail_hit reserve_direct(const struct sink *sink,
-						 size_t size)
+/* For a writer that has entered the ring. */
+static noinline struct ktrail_hit reserve_slowly(const struct sink *sink,
+						 size_t size, struct ring *ring)
 {
-	return leave_if_none(reserve(sink, size));
+	return leave_if_none((struct ktrail_hit){
+		kt_ring_reserve_slowly(ring, &sink->header, size), ring });
 }
 
-/* With trackers, contexts or both. */
+/* With trackers or contexts, or on a CPU that has no ring. */
 static noinline struct ktrail_hit reserve_with_extras(const struct sink *sink,
 						      size_t size)
 {
@@ -381,33 +360,65 @@ static noinline struct ktrail_hit reserve_with_extras(const struct sink *sink,
 	return leave_if_none(hit);
 }
 
+/* For a hit that has interrupted no other, and so is its ring's outermost writer. */
+static noinline struct ktrail_hit reserve_direct(const struct sink *sink,
+						 size_t size)
+{
+	u64 now = port_clock();
+	struct ktrail_hit hit = { .ring = __this_cpu_read(sink->slots->ring) };
+
+	if (unlikely(!hit.ring))
+		return reserve_with_extras(sink, size);
+	ring_set_nesting(hit.ring, 1);
+	if (likely(ring_reserve_at_once(hit.ring, &sink->header, size, now,
+					&hit.payload)))
+		return hit;
+	return reserve_slowly(sink, size, hit.ring);
+}
+
 static noinline struct ktrail_hit refuse(struct ktrail_event *event)
 {
 	ktrail_discard(event);
 	return (struct ktrail_hit){};
 }
 
-struct ktrail_hit ktrail_reserve(struct ktrail_event *event, size_t size)
+static __always_inline struct ktrail_hit
+reserve_or_stage(struct ktrail_event *event, size_t size)
 {
-	size_t outer = enter();
-	const struct sink *sink = first_sink(event);
+	size_t outer = deepen();
+	const struct sink *sink;
+	struct hlist_node *first;
 	struct scratch *area;
-	u8 delivery;
 
-	if (unlikely(!sink || outer >= MAX_DEPTH))
+	if (is_too_deep(outer))
 		return refuse(event);
-	__this_cpu_write(preempt_counts[outer], preempt_count());
+	__this_cpu_write(kt_preempt_counts[outer], preempt_count());
 
-	delivery = delivery_for(sink);
-	if (likely(is_direct(sink, delivery)))
-		return reserve_direct(sink, size);
-	if (delivery != DELIVER_STAGED)
+	first = rcu_dereference_raw_check(hlist_first_rcu(&event->sinks));
+	if (unlikely(!first))
+		return refuse(event);
+	/* Several targets share one staged copy. */
+	sink = hlist_entry(first, struct sink, node);
+	if (READ_ONCE(sink->delivery) != DELIVER_STAGED &&
+	    !READ_ONCE(first->next))
 		return reserve_with_extras(sink, size);
 
 	area = __this_cpu_read(scratch[outer]);
 	if (unlikely(!area))
 		return refuse(event);
 	return (struct ktrail_hit){ area->payload };
+}
+
+struct ktrail_hit ktrail_reserve(struct ktrail_event *event, size_t size)
+{
+	const struct sink *sink;
+
+	preempt_disable_notrace();
+	sink = direct_sink(event);
+	if (unlikely(!sink || __this_cpu_read(kt_depth)))
+		return reserve_or_stage(event, size);
+	enter_outermost();
+	return reserve_direct(sink, size);
 }
 
 void ktrail_commit_in_place(struct ring *ring)

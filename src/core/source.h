@@ -21,6 +21,7 @@ struct ktrail_event;
 struct ktrail_session;
 struct pt_regs;
 struct ring;
+struct sink;
 
 /* The room that ktrail_stage() gives, and so the largest payload. */
 #define KTRAIL_PAYLOAD_MAX 16384
@@ -64,7 +65,8 @@ struct ktrail_event_ops {
  *	be read then: see ktrail_submit_unread()
  * @node: in its source's @events. The source may use it after a withdrawal
  *
- * @source_index, @room, @refs, @sinks and @serial are the core's, and start as zero.
+ * @source_index, @room, @refs, @sinks, @direct_sink and @serial are the core's, and
+ * start as zero.
  */
 struct ktrail_event {
 	struct event_names names;
@@ -78,6 +80,7 @@ struct ktrail_event {
 	u16 room;
 	refcount_t refs;
 	struct hlist_head sinks;
+	const struct sink __rcu *direct_sink;
 	struct list_head node;
 	unsigned long serial;
 };

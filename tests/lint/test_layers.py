@@ -15,7 +15,8 @@ INSTALLED = "include/ktrail"
 REQUESTS = ["include/uapi/ktrail/abi", "include/uapi/ktrail/boot.h"]
 STORED = ["include/uapi/ktrail/dump.h", "include/uapi/ktrail/version.h"]
 BELOW_CORE = [INSTALLED, *STORED, "lib/", "src/base/"]
-FOR_SOURCES = [*BELOW_CORE, "include/uapi/ktrail/route.h", "src/core/source.h", "probes/common/"]
+SOURCE_INTERFACE = ["src/core/source.h", "src/core/in_place.h"]
+FOR_SOURCES = [*BELOW_CORE, "include/uapi/ktrail/route.h", *SOURCE_INTERFACE, "probes/common/"]
 MAY_INCLUDE = {
     "include/ktrail/": [],
     "include/uapi/": [],

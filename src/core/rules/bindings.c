@@ -95,6 +95,17 @@ static void update_room(struct ktrail_event *event, size_t room)
 	WRITE_ONCE(event->room, max_t(size_t, room, KTRAIL_ROOM_MIN));
 }
 
+/* Most hits have one sink with no filter or context, and find that out by one load. */
+static void update_direct_sink(struct ktrail_event *event)
+{
+	const struct sink *sink =
+		hlist_entry_safe(event->sinks.first, struct sink, node);
+
+	if (sink && (sink->node.next || sink->delivery != DELIVER_DIRECT))
+		sink = NULL;
+	rcu_assign_pointer(event->direct_sink, sink);
+}
+
 /* Misses are charged to the targets that wanted the event when they happened. */
 static void flush_missed(struct ktrail_event *event)
 {
@@ -124,6 +135,7 @@ static int link_sink(struct sink *sink)
 		hlist_add_head_rcu(&sink->node, &event->sinks);
 	else
 		hlist_add_tail_rcu(&sink->node, &event->sinks);
+	update_direct_sink(event);
 	return 0;
 }
 
@@ -132,6 +144,7 @@ static void unlink_sink(struct sink *sink)
 	struct ktrail_event *event = sink->event;
 
 	hlist_del_init_rcu(&sink->node);
+	update_direct_sink(event);
 	kt_record_wait_for_missed();
 	sink->unlinked_at = get_state_synchronize_rcu();
 	sink->was_linked = true;
@@ -153,6 +166,7 @@ static void update_delivery(struct sink *sink)
 		}
 	}
 	WRITE_ONCE(sink->delivery, delivery);
+	update_direct_sink(sink->event);
 }
 
 static void free_binding(struct rcu_head *rcu)
