@@ -8,7 +8,8 @@ tp-src := $(src)/probes/tracepoints
 tp-gen := generated/tracepoints
 tp-wrappers := $(tp-units:%=$(tp-gen)/%.c)
 
-left-out += $(if $(CONFIG_PERF_EVENTS),,probes/tracepoints/carrier.o)
+tp-need-perf := run_time read_back carrier
+left-out += $(if $(CONFIG_PERF_EVENTS),,$(tp-need-perf:%=probes/tracepoints/%.o))
 ktrail-y += $(tp-wrappers:.c=.o)
 
 # A warning does not cost a class its place in the scan, so it may not fail here.

@@ -220,17 +220,20 @@ static void add_unconverted(struct builder *builder, const char *name,
 	}
 }
 
-/* A field that the table does not name has one override, which changes nothing. */
+/* A field that the table does not name has one override, which at most rebases it. */
 static const struct field_override *
 next_override(const struct builder *builder,
 	      const struct trace_event_fields *field,
 	      const struct field_override *previous)
 {
 	static const struct field_override unchanged = { .op = TP_COPY };
+	static const struct field_override priority = { .op = TP_PRIORITY };
 	const struct field_override *override;
 
-	if (previous == &unchanged)
+	if (previous == &unchanged || previous == &priority)
 		return NULL;
+	if (tp_is_priority(builder->definition->system, field->name))
+		return &priority;
 	override = kt_tp_next_override(builder->system, previous,
 				       builder->definition->name, field->name);
 	return override || previous ? override : &unchanged;
@@ -274,23 +277,40 @@ static void add_kernel_field(struct builder *builder,
 	}
 }
 
-/* Can a probe fill the payload as if it were the record? Notes how, if so. */
-static bool plan_verbatim(struct tp_event *event)
+/* Can a probe fill the payload as if it were the record? */
+static bool is_verbatim(const struct tp_event *event)
 {
-	const struct tp_step *step = event->steps;
+	const struct tp_step *step;
 	size_t offset = 0;
 
-	for (; step < event->steps + event->nr_steps; step++) {
-		if (step->offset != offset)
-			return false;
-		if (step->op == TP_PRIORITY &&
-		    event->nr_priorities < ARRAY_SIZE(event->priorities))
-			event->priorities[event->nr_priorities++] = offset;
-		else if (step->op != TP_COPY && step->op != TP_TEXT)
+	for (step = event->steps; step != event->steps_end; step++) {
+		if (step->offset != offset ||
+		    (step->op != TP_COPY && step->op != TP_TEXT &&
+		     step->op != TP_PRIORITY))
 			return false;
 		offset += step->size;
 	}
 	return offset == event->record_size;
+}
+
+/* Can tp_pack_simple() serve the event? Notes its strings, if so. */
+static bool plan_simple(struct tp_event *event)
+{
+	const struct tp_step *step;
+	size_t nr_strings = 0;
+
+	for (step = event->steps; step != event->steps_end; step++) {
+		if (step->op == TP_STRING && !step->relative &&
+		    nr_strings < TP_SIMPLE_STRINGS_MAX &&
+		    (!nr_strings ||
+		     step->offset > event->strings[nr_strings - 1]))
+			event->strings[nr_strings++] = step->offset;
+		else if (step->op != TP_COPY && step->op != TP_TEXT)
+			return false;
+	}
+	/* Elsewhere, its copies of words would be calls. */
+	return step != event->steps &&
+	       IS_ENABLED(CONFIG_HAVE_EFFICIENT_UNALIGNED_ACCESS);
 }
 
 static int add_layout(struct builder *builder)
@@ -310,7 +330,7 @@ static int add_layout(struct builder *builder)
 	event->owns_fields = true;
 	event->event.payload = builder->draft.payload;
 	event->steps = builder->draft.steps;
-	event->nr_steps = builder->draft.nr_steps;
+	event->steps_end = event->steps + builder->draft.nr_steps;
 	if (field->type)
 		return -EOPNOTSUPP;
 	if (max(offset, builder->payload_size) > TP_RECORD_MAX)
@@ -319,7 +339,8 @@ static int add_layout(struct builder *builder)
 	event->record_size = offset;
 	event->payload_size = builder->payload_size;
 	/* A compiled probe tells text by its type, and only a plan knows better. */
-	event->is_verbatim = !builder->has_odd_array && plan_verbatim(event);
+	event->is_verbatim = !builder->has_odd_array && is_verbatim(event);
+	event->is_simple = plan_simple(event);
 	return builder->draft.error;
 }
 
@@ -361,6 +382,7 @@ struct tp_event *kt_tp_describe(const struct tp_definition *definition)
 
 	if (!builder.event)
 		return ERR_PTR(-ENOMEM);
+	INIT_LIST_HEAD(&builder.event->lingering_node);
 	error = build(&builder);
 	kt_tp_free_tables(&builder.tables);
 	if (error) {

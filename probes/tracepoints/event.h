@@ -55,39 +55,49 @@ struct tp_step {
 	u16 length_at;
 };
 
+#define TP_SIMPLE_STRINGS_MAX 4
+
 /**
  * struct tp_event - a trace event of the kernel or of a module
  * @event: what the core sees
  * @is_verbatim: the record is the payload, once text and priorities are mended
  * @is_variable: the payload's size depends on the record
+ * @is_simple: its steps only copy, and clear text, and fetch a few strings
  * @owns_fields: the fields of @event are allocated, not a hand-written list
- * @nr_priorities: in @priorities
- * @priorities: if @is_verbatim, the offsets that TP_PRIORITY applies to
  * @record_size: of the record, without the data that location words lead to
  * @payload_size: of the smallest payload
- * @nr_steps: in @steps
+ * @clean_size: run-time route: how much of perf's buffer the record may take
+ * @strings: if @is_simple, the rising offsets of the strings' location words, then 0
  * @steps: the packing plan
+ * @steps_end: after its last step
+ * @perf_probe: run-time route: the kernel's, which fills the record
  * @tracepoint: where @probe attaches
- * @probe: one of ours, or the kernel's perf probe on the run-time route
+ * @probe: what the tracepoint calls
+ * @data: its first argument
  * @module: the one that defines the event, or NULL. We hold no reference
- * @stand_in: run-time route: what the perf probe takes for its own event
+ * @lingering_node: in attach.c's list, while @probe is on but unwanted
+ * @lingers_until: in jiffies
  */
 struct tp_event {
 	struct ktrail_event event;
 	bool is_verbatim;
 	bool is_variable;
+	bool is_simple;
 	bool owns_fields;
-	u8 nr_priorities;
-	u16 priorities[2];
 	u16 record_size;
 	u16 payload_size;
-	u16 nr_steps;
+	u16 clean_size;
+	u16 strings[TP_SIMPLE_STRINGS_MAX + 1];
 	const struct tp_step *steps;
+	const struct tp_step *steps_end;
+	void *perf_probe;
 
 	struct tracepoint *tracepoint;
 	void *probe;
+	void *data;
 	struct module *module;
-	struct trace_event_call stand_in;
+	struct list_head lingering_node;
+	unsigned long lingers_until;
 };
 
 /**
@@ -123,14 +133,20 @@ void kt_tp_free(struct ktrail_event *event);
 /* source.c. For struct ktrail_event_ops. */
 const char *kt_tp_obstacle(struct ktrail_event *event);
 
-/* pack.c. Any context. Records a hit from a record that lies elsewhere. */
-void kt_tp_record(struct tp_event *event, const void *record, size_t size);
-
-/* A record that is being staged lies in the upper half of the scratch. */
+/* A compiled probe that stages its record fills the upper half of the scratch. */
 #define TP_RECORD_MAX (KTRAIL_PAYLOAD_MAX / 2)
 
-/* Ends a staged hit, whose record lies there. */
-void kt_tp_submit(struct tp_event *event, void *record, size_t size);
+/* Is LTTng's value the kernel's less MAX_RT_PRIO? For literals, the compiler can tell. */
+static __always_inline bool tp_is_priority(const char *system,
+					   const char *field)
+{
+	return !__builtin_strcmp(system, "sched") &&
+	       (!__builtin_strcmp(field, "prio") ||
+		!__builtin_strcmp(field, "prev_prio") ||
+		!__builtin_strcmp(field, "next_prio") ||
+		!__builtin_strcmp(field, "oldprio") ||
+		!__builtin_strcmp(field, "newprio"));
+}
 
 static __always_inline void tp_rebase_priority(void *field)
 {

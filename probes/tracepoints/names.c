@@ -363,11 +363,6 @@ static const struct field_override sched_overrides[] = {
 	TASK_NAME("sched_process_wait"),
 	TASK_NAME("sched_stat_*"),
 	TASK_NAME("sched_wa*"),
-	{ "*", "prio", .op = TP_PRIORITY },
-	{ "*", "prev_prio", .op = TP_PRIORITY },
-	{ "*", "next_prio", .op = TP_PRIORITY },
-	{ "*", "oldprio", .op = TP_PRIORITY },
-	{ "*", "newprio", .op = TP_PRIORITY },
 	{}
 };
 

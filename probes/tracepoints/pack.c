@@ -1,42 +1,57 @@
 // SPDX-License-Identifier: GPL-2.0
-/* Turns a kernel record into a CTF payload. All of it runs in any context. */
+/* The general way to pack a record: any steps, into scratch. */
+#include "probes/tracepoints/pack.h"
+
+#include <linux/mm.h>
 #include <linux/sched.h>
 #include <linux/uaccess.h>
 
 #include "lib/rwbs.h"
-#include "probes/tracepoints/event.h"
+#include "src/core/in_place.h"
 
 /* The longest text that TP_POINTED_STRING reads, without its NUL. */
 #define POINTED_STRING_MAX 255
 
-/* @spare is the room left beyond the smallest payload. */
+/* Most such strings are read in one piece of this size. */
+#define POINTED_PIECE 32
+
+/**
+ * struct packer - a record on its way
+ * @record: its start
+ * @start: of the data that location words may lead to
+ * @limit: the end of that
+ * @extent: the furthest that they have led to
+ * @out: the next byte of the payload
+ * @spare: the room left beyond the smallest payload
+ */
 struct packer {
 	const char *record;
-	size_t record_size;
+	size_t start;
+	size_t limit;
+	size_t extent;
 	char *out;
 	size_t spare;
 };
 
-static __always_inline u32 load_u32(const char *from)
+static __always_inline size_t text_length(const char *text, size_t limit)
 {
-	u32 value;
+	size_t at;
+	u64 nuls;
 
-	memcpy(&value, from, sizeof(value));
-	return value;
+	for (at = 0; at + sizeof(nuls) <= limit; at += sizeof(nuls)) {
+		nuls = ktrail_nuls_in(ktrail_text_word(text + at));
+		if (nuls)
+			return at + __ffs64(nuls) / BITS_PER_BYTE;
+	}
+	while (at < limit && text[at])
+		at++;
+	return at;
 }
 
 static __always_inline void put(struct packer *packer, const void *from,
 				size_t size)
 {
-	/* For the commonest sizes, the call would cost more than the copy. */
-	if (size == sizeof(u32))
-		memcpy(packer->out, from, sizeof(u32));
-	else if (size == sizeof(u64))
-		memcpy(packer->out, from, sizeof(u64));
-	else if (size == TASK_COMM_LEN)
-		memcpy(packer->out, from, TASK_COMM_LEN);
-	else
-		memcpy(packer->out, from, size);
+	tp_copy(packer->out, from, size);
 	packer->out += size;
 }
 
@@ -58,7 +73,7 @@ static __always_inline bool put_variable(struct packer *packer,
 static __always_inline bool put_string(struct packer *packer, const char *text,
 				       size_t limit)
 {
-	if (!put_variable(packer, text, strnlen(text, limit)))
+	if (!put_variable(packer, text, text_length(text, limit)))
 		return false;
 	*packer->out++ = '\0';
 	return true;
@@ -67,39 +82,48 @@ static __always_inline bool put_string(struct packer *packer, const char *text,
 /* Returns the length of what it could read, at most @limit. Adds no NUL. */
 static size_t read_pointed_string(char *out, const char *field, size_t limit)
 {
+	size_t length = 0, piece, found;
 	const char *text;
-	size_t length;
 
 	memcpy(&text, field, sizeof(text));
-	for (length = 0; length < limit; length++)
-		if (copy_from_kernel_nofault(out + length, text + length, 1) ||
-		    !out[length])
+	while (length < limit) {
+		/* The next page may be unreadable, though the string is whole. */
+		piece = min3(
+			limit - length, (size_t)POINTED_PIECE,
+			(size_t)(PAGE_SIZE - offset_in_page(text + length)));
+		if (copy_from_kernel_nofault(out + length, text + length,
+					     piece))
 			break;
+		found = text_length(out + length, piece);
+		length += found;
+		if (found < piece)
+			break;
+	}
 	return length;
 }
 
 static __always_inline void put_task_name(struct packer *packer,
 					  const char *text, size_t size)
 {
-	size_t length = strnlen(text, min_t(size_t, size, TASK_COMM_LEN - 1));
-
 	memset(packer->out, 0, TASK_COMM_LEN);
-	memcpy(packer->out, text, length);
+	tp_copy(packer->out, text, min_t(size_t, size, TASK_COMM_LEN - 1));
+	ktrail_clear_after_nul(packer->out, TASK_COMM_LEN);
 	packer->out += TASK_COMM_LEN;
 }
 
 static __always_inline bool put_located(struct packer *packer,
 					const struct tp_step *step)
 {
-	u32 location = load_u32(packer->record + step->offset);
+	u32 location = tp_load_u32(packer->record + step->offset);
 	size_t offset = location & U16_MAX;
 	size_t size = location >> 16;
 	u32 count;
 
 	if (step->relative)
 		offset += step->offset + sizeof(location);
-	if (offset + size > packer->record_size)
+	if (offset < packer->start || offset + size > packer->limit)
 		return false;
+	packer->extent = max(packer->extent, offset + size);
 	if (step->op == TP_STRING)
 		return put_string(packer, packer->record + offset, size);
 	if (step->op == TP_TASK_NAME) {
@@ -108,7 +132,7 @@ static __always_inline bool put_located(struct packer *packer,
 	}
 
 	if (step->op == TP_COUNTED_TEXT)
-		count = strnlen(packer->record + offset, size);
+		count = text_length(packer->record + offset, size);
 	else
 		count = size / step->unit;
 	put_u32(packer, count);
@@ -136,7 +160,7 @@ static __always_inline bool take_step(struct packer *packer,
 		tp_rebase_priority(out);
 		break;
 	case TP_LOW_BYTE:
-		*packer->out++ = load_u32(field);
+		*packer->out++ = tp_load_u32(field);
 		break;
 	case TP_RWBS:
 		put_u32(packer, kt_rwbs_flags(field, step->size));
@@ -154,7 +178,7 @@ static __always_inline bool take_step(struct packer *packer,
 	case TP_ARRAY_STRING:
 		return put_string(packer, field, step->size);
 	case TP_LEADING_BYTES:
-		size = min_t(u32, load_u32(packer->record + step->length_at),
+		size = min_t(u32, tp_load_u32(packer->record + step->length_at),
 			     step->size);
 		put_u32(packer, size);
 		return put_variable(packer, field, size);
@@ -167,65 +191,60 @@ static __always_inline bool take_step(struct packer *packer,
 	return true;
 }
 
-/*
- * The caller has checked that the record's fixed part is whole, and that the
- * smallest payload fits. Returns the payload's size, or -EMSGSIZE, which only
- * an event that is_variable can give.
- */
-static ssize_t pack(const struct tp_event *event, const void *record,
-		    size_t record_size, char *payload, size_t room)
+/* The smallest payload fits @room. Only an event that is_variable can fail. */
+static __always_inline struct tp_sizes pack(const struct tp_event *event,
+					    const void *record, size_t limit,
+					    char *payload, size_t room)
 {
-	const struct tp_step *step = event->steps;
-	const struct tp_step *end = step + event->nr_steps;
+	const struct tp_step *step;
 	struct packer packer = {
 		.record = record,
-		.record_size = record_size,
+		.start = event->record_size,
+		.limit = limit,
+		.extent = event->record_size,
 		.out = payload,
 		.spare = room - event->payload_size,
 	};
 
-	for (; step < end; step++)
-		if (!take_step(&packer, step))
-			return -EMSGSIZE;
-	return packer.out - payload;
+	for (step = event->steps; step != event->steps_end; step++) {
+		/* Most steps are copies, and need not pay for a switch. */
+		if (likely(step->op == TP_COPY))
+			put(&packer, record + step->offset, step->size);
+		else if (!take_step(&packer, step))
+			return (struct tp_sizes){ -EMSGSIZE };
+	}
+	return (struct tp_sizes){ packer.out - payload, packer.extent };
 }
 
-static void end_staged(struct tp_event *event, void *payload, ssize_t size)
+struct tp_sizes kt_tp_pack(const struct tp_event *event, const void *record,
+			   size_t limit, void *payload)
 {
-	if (likely(size >= 0))
-		ktrail_submit(&event->event, payload, size);
-	else
-		ktrail_discard(&event->event);
+	if (unlikely(limit < event->record_size))
+		return (struct tp_sizes){ -EMSGSIZE };
+	return pack(event, record, limit, payload, KTRAIL_PAYLOAD_MAX);
+}
+
+static noinline void submit_staged(struct tp_event *event, void *record,
+				   size_t size)
+{
+	void *payload = record - TP_RECORD_MAX;
+
+	tp_end_staged(event, payload,
+		      pack(event, record, size, payload, TP_RECORD_MAX).size);
 }
 
 void kt_tp_submit(struct tp_event *event, void *record, size_t size)
 {
-	void *payload = record - TP_RECORD_MAX;
-
-	end_staged(event, payload,
-		   pack(event, record, size, payload, TP_RECORD_MAX));
-}
-
-void kt_tp_record(struct tp_event *event, const void *record, size_t size)
-{
-	bool is_whole = size >= event->record_size;
-	ssize_t packed = -EMSGSIZE;
+	struct tp_sizes sizes = { event->payload_size, event->record_size };
 	struct ktrail_hit hit;
-	void *payload;
 
-	if (is_whole && !event->is_variable) {
-		hit = ktrail_reserve(&event->event, event->payload_size);
-		if (!hit.payload)
-			return;
-		pack(event, record, size, hit.payload, event->payload_size);
-		ktrail_commit(&event->event, hit, event->payload_size);
-		return;
+	if (event->is_simple && event->is_variable &&
+	    size <= TP_RECORD_MAX - sizeof(u64) &&
+	    tp_measure_simple(event, record, size, &sizes) &&
+	    ktrail_try_unstage(&event->event, sizes.size, &hit)) {
+		tp_pack_simple(event, record, hit.payload);
+		ktrail_commit_in_place(hit.ring);
+	} else {
+		submit_staged(event, record, size);
 	}
-
-	payload = ktrail_stage(&event->event);
-	if (!payload)
-		return;
-	if (is_whole)
-		packed = pack(event, record, size, payload, KTRAIL_PAYLOAD_MAX);
-	end_staged(event, payload, packed);
 }

@@ -4,9 +4,10 @@
 
 #include <ktrail/route.h>
 
-#include "probes/tracepoints/carrier.h"
+#include "probes/tracepoints/attach.h"
 #include "probes/tracepoints/compiled/unit.h"
 #include "probes/tracepoints/describe.h"
+#include "probes/tracepoints/run_time.h"
 #include "src/base/compat/compat.h"
 #include "src/base/compat/kernel_build.h"
 #include "src/base/host.h"
@@ -19,10 +20,7 @@ KTRAIL_DECLARE_SOURCE(tracepoint);
  */
 static struct list_head *const present = &kt_tracepoint_source.events;
 
-static bool carriers_work;
-
-/* A constant false where carrier.c is not built. */
-#define has_run_time_route() (IS_ENABLED(CONFIG_PERF_EVENTS) && carriers_work)
+static bool has_run_time_route;
 
 /* While this is false, the notifier hears of modules that may already be running. */
 static bool knows_loaded_modules;
@@ -38,24 +36,9 @@ const char *kt_tp_obstacle(struct ktrail_event *event)
 	return NULL;
 }
 
-static int attach_compiled(struct ktrail_event *base)
-{
-	struct tp_event *event = to_tp_event(base);
-
-	return tracepoint_probe_register(event->tracepoint, event->probe,
-					 event);
-}
-
-static void detach_compiled(struct ktrail_event *base)
-{
-	struct tp_event *event = to_tp_event(base);
-
-	tracepoint_probe_unregister(event->tracepoint, event->probe, event);
-}
-
 static const struct ktrail_event_ops compiled_ops = {
-	.attach = attach_compiled,
-	.detach = detach_compiled,
+	.attach = kt_tp_attach,
+	.detach = kt_tp_detach,
 	.obstacle = kt_tp_obstacle,
 	.free = kt_tp_free,
 };
@@ -109,15 +92,16 @@ static int add_compiled(struct tp_definition definition, void *probe)
 		return PTR_ERR(event);
 	event->tracepoint = tracepoint;
 	event->probe = probe;
+	event->data = event;
 	event->event.ops = &compiled_ops;
 	event->event.route = definition.payload ? KTRAIL_ROUTE_HAND_WRITTEN :
 						  KTRAIL_ROUTE_COMPILED;
-	event->event.preempt_levels = TRACEPOINT_PREEMPT_LEVELS;
+	event->event.preempt_levels = tracepoint_preempt_levels(tracepoint);
 	return add_or_free(event);
 }
 
-static int add_carried(const struct trace_event_call *call,
-		       struct module *module)
+static int add_run_time(const struct trace_event_call *call,
+			struct module *module)
 {
 	const struct tp_definition definition = {
 		.system = call->class->system,
@@ -133,7 +117,7 @@ static int add_carried(const struct trace_event_call *call,
 		return PTR_ERR(event);
 	event->module = module;
 	event->event.route = KTRAIL_ROUTE_RUN_TIME;
-	error = kt_tp_carrier_bind(event, call);
+	error = kt_tp_run_time_bind(event, call);
 	if (!error)
 		return add_or_free(event);
 	kt_tp_free(&event->event);
@@ -155,7 +139,7 @@ void kt_tp_add_compiled(const struct tp_definition *definition, void *probe)
 static int add_builtin(struct trace_event_call *call)
 {
 	if (!is_served(call->tp))
-		report(call->tp->name, add_carried(call, NULL));
+		report(call->tp->name, add_run_time(call, NULL));
 	return 0;
 }
 
@@ -167,7 +151,7 @@ static void add_module(struct module *module)
 		const struct trace_event_call *call = module->trace_events[i];
 
 		if (call->flags & TRACE_EVENT_FL_TRACEPOINT)
-			report(call->tp->name, add_carried(call, module));
+			report(call->tp->name, add_run_time(call, module));
 	}
 }
 
@@ -181,6 +165,7 @@ static void remove_events(const struct module *module)
 		if (event->module != module)
 			continue;
 		ktrail_event_withdraw(&event->event);
+		kt_tp_stop_lingering(event);
 		list_add(&event->event.node, &withdrawn);
 	}
 	/* Otherwise no probe runs: the module never started, or ktrail is being unloaded. */
@@ -218,8 +203,7 @@ static void free_events(void)
 
 static int start_run_time_route(void)
 {
-	int error = IS_ENABLED(CONFIG_PERF_EVENTS) ? kt_tp_carrier_init() :
-						     -EOPNOTSUPP;
+	int error = kt_tp_run_time_init();
 
 	if (error) {
 		pr_warn("perf does not carry trace events here (error %d): only the compiled events are offered\n",
@@ -229,8 +213,8 @@ static int start_run_time_route(void)
 	error = kt_for_each_builtin_tracepoint(add_builtin) ?:
 			register_tracepoint_module_notifier(&module_notifier);
 	if (error)
-		kt_tp_carrier_exit();
-	carriers_work = !error;
+		kt_tp_run_time_exit();
+	has_run_time_route = !error;
 	WRITE_ONCE(knows_loaded_modules, true);
 	return error;
 }
@@ -260,23 +244,24 @@ static int tracepoints_init(void)
 
 static void tracepoints_exit(void)
 {
-	if (has_run_time_route()) {
+	kt_tp_attach_exit();
+	if (has_run_time_route) {
 		/* This tells us that each module is leaving. */
 		unregister_tracepoint_module_notifier(&module_notifier);
-		kt_tp_carrier_exit();
+		kt_tp_run_time_exit();
 	}
 	free_events();
 }
 
-struct carrier_need {
+struct route_need {
 	const struct pattern *pattern;
 	bool has_match;
 };
 
-/* Notes a match, and ends the walk at the first that needs the carriers. */
-static bool needs_carriers(const struct ktrail_event *event, void *data)
+/* Notes a match, and ends the walk at the first that needs the route. */
+static bool needs_run_time_route(const struct ktrail_event *event, void *data)
 {
-	struct carrier_need *need = data;
+	struct route_need *need = data;
 
 	if (!kt_pattern_matches(need->pattern, &event->names))
 		return false;
@@ -286,31 +271,30 @@ static bool needs_carriers(const struct ktrail_event *event, void *data)
 }
 
 /*
- * A module notifier cannot open the carriers. So a rule keeps them open if it could
+ * A module notifier cannot open the route. So a rule keeps it open if it could
  * select a module's event: a glob, or a name that no event has yet.
  */
-static bool may_select_carried(const struct pattern *pattern)
+static bool may_select_run_time(const struct pattern *pattern)
 {
-	struct carrier_need need = { pattern };
+	struct route_need need = { pattern };
 
 	return pattern->kinds & PATTERN_TRACEPOINT &&
-	       (ktrail_for_each_listed(needs_carriers, &need) ||
+	       (ktrail_for_each_listed(needs_run_time_route, &need) ||
 		!need.has_match);
 }
 
 static void *open_rule(const struct pattern *pattern,
 		       const struct ktrail_place *place)
 {
-	if (!has_run_time_route() || !may_select_carried(pattern))
+	if (!has_run_time_route || !may_select_run_time(pattern))
 		return NULL;
 	/* Any state will do, so that close_rule() is called. */
-	return ERR_PTR(kt_tp_carrier_get()) ?: &carriers_work;
+	return ERR_PTR(kt_tp_run_time_get()) ?: &has_run_time_route;
 }
 
 static void close_rule(void *state)
 {
-	if (has_run_time_route())
-		kt_tp_carrier_put();
+	kt_tp_run_time_put();
 }
 
 struct ktrail_source kt_tracepoint_source = {

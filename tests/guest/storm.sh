@@ -18,7 +18,7 @@ channel() {
 lttng create numbered --output="$folder/numbered"
 channel --num-subbuf=4
 lttng add-context -k -c c "${contexts[@]}"
-lttng enable-event -k -c c storm_step,lttng_logger
+lttng enable-event -k -c c storm_step,storm_traced,lttng_logger
 
 lttng create everything --snapshot --output="$folder/everything"
 channel --num-subbuf=4

@@ -18,10 +18,10 @@ IN_TASK, IN_SOFTIRQ, IN_INTERRUPT, IN_NMI = KINDS = range(4)
 LOGGED_IN_A_ROUND = 100
 
 
-def series(trace):
+def series(trace, name="storm_step"):
     """The numbers of the module's events, by CPU and by the context that emitted them."""
     found = collections.defaultdict(list)
-    for event in trace.named("storm_step"):
+    for event in trace.named(name):
         assert event["number"] ^ event["inverse"] == 0xFFFFFFFF
         found[event.cpu, event["context"]].append(event["number"])
     return found
@@ -29,10 +29,10 @@ def series(trace):
 
 def check_numbered(trace, counts):
     """Over all its chunks, each event is there once and in order, or is counted."""
-    steps = series(trace)
-    assert {kind for _, kind in steps} == set(KINDS)
-    assert {cpu for cpu, kind in steps if kind == IN_NMI} == set(range(CPUS))
-    assert all(map(is_rising, steps.values()))
+    for steps in series(trace), series(trace, "storm_traced"):
+        assert {kind for _, kind in steps} == set(KINDS)
+        assert {cpu for cpu, kind in steps if kind == IN_NMI} == set(range(CPUS))
+        assert all(map(is_rising, steps.values()))
     logged = [tuple(map(int, event["msg"].split())) for event in trace.named("lttng_logger")]
     assert logged and is_rising(logged)
 

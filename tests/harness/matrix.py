@@ -60,6 +60,9 @@ BY_RELEASE = {
     "events_core": ALL,
     "events_modules": ALL,
     "events_subsystems": ALL,
+    # What perf does with its buffers.
+    "run_time": ALL,
+    "fallback": ALL,
     # The table of calls, and whether their probes may fault or be preempted.
     "syscalls": ALL,
     "hangs": ALL,
@@ -86,6 +89,7 @@ REAL_TIME = CORE | {
     "recording": ALL,
     "contexts": ALL,
     "events_core": ALL,
+    "run_time": ALL,
     "probes": f"{CORE['probes']} programs_and_markers",
     "syscalls": f"""
         {CORE["syscalls"]} strings_that_are_not_paged_in a_path_in_a_page_that_is_not_there_yet
@@ -105,6 +109,8 @@ LONG_ON_DEBUG = {
 SHORT_ON_DEBUG = {
     "requests": ALL,
     "hangs": ALL,
+    "run_time": ALL,
+    "fallback": "module_leaves_while_its_event_fires unloading_takes_off_the_probes_that_linger",
     "cpus": "hotplug_while_sessions_come_and_go",
     "probes": "a_probe_whose_module_has_gone_does_not_end_its_session",
     "clock": "sessions_pin_a_clock_and_outlive_it",

@@ -189,11 +189,18 @@ struct finding check_events(size_t *counts)
 			text_of("%s. None is compiled, since ktrail was built for another build of this kernel",
 				summary),
 			how_to_build());
-	if (counts[KTRAIL_ROUTE_RUN_TIME])
-		return ALL_WELL(summary);
-	return FINDING(
-		WARNING,
-		text_of("%s. The kernel's log says why the run-time route is empty",
-			summary),
-		"sudo dmesg | grep ktrail");
+	if (!counts[KTRAIL_ROUTE_RUN_TIME])
+		return FINDING(
+			WARNING,
+			text_of("%s. The kernel's log says why the run-time route is empty",
+				summary),
+			"sudo dmesg | grep ktrail");
+	if (!strcmp(ask_file("/sys/module/ktrail/parameters/read_back"), "N"))
+		return FINDING(
+			WARNING,
+			text_of("%s. The run-time route uses its fallback, which is slower and leaves some misses uncounted. "
+				"The other way needs CONFIG_BPF_EVENTS, no CONFIG_CFI, and no read_back=0",
+				summary),
+			"sudo dmesg | grep ktrail; modprobe -c | grep read_back");
+	return ALL_WELL(summary);
 }

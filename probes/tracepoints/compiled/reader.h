@@ -40,6 +40,7 @@
 #undef TRACE_EVENT_FN
 #undef TRACE_EVENT_FN_COND
 #undef TRACE_EVENT_NOP
+#undef TRACE_EVENT_SYSCALL
 
 /* Every way to declare an event comes down to TP_CLASS and TP_EVENT. */
 #define DECLARE_TRACE(...)
@@ -61,6 +62,7 @@
 #define TRACE_EVENT_FN TRACE_EVENT
 #define TRACE_EVENT_FN_COND TRACE_EVENT_CONDITION
 #define TRACE_EVENT_NOP(...)
+#define TRACE_EVENT_SYSCALL TRACE_EVENT
 
 #define TP_STRUCT__entry(...) __VA_ARGS__
 #define TP_fast_assign(...) __VA_ARGS__
@@ -95,8 +97,10 @@
 #include TP_SOURCE
 #include "probes/tracepoints/compiled/forget.h"
 
-/* Pass 3: in a verbatim record, clear what follows the NUL of each text. */
-#define __field(type, item)
+/* Pass 3: in a verbatim record, rebase priorities, and clear what follows each text. */
+#define __field(type, item) \
+	if (sizeof(type) == sizeof(int) && tp_is_priority(__stringify(TRACE_SYSTEM), #item)) \
+		tp_rebase_priority((char *)record + offsetof(typeof(*record), item));
 #define __array(type, item, count) \
 	if (__builtin_types_compatible_p(type, char)) \
 		ktrail_clear_after_nul((char *)record + offsetof(typeof(*record), item), count);
@@ -104,7 +108,7 @@
 #define __string(item, source)
 #define TP_CLASS(class, proto, fields, assign) \
 	static __always_inline void \
-	tp_clear_text_##class(struct tp_record_##class *record) { fields }
+	tp_mend_##class(struct tp_record_##class *record) { fields }
 #include TP_SOURCE
 #include "probes/tracepoints/compiled/forget.h"
 
@@ -144,10 +148,15 @@
 			return; \
 		fields \
 		{ assign; } \
-		if (tp_end_by_plan(__event, __hit, __size)) \
-			return; \
-		tp_clear_text_##class(__entry); \
-		tp_end_verbatim(__event, __hit, __size); \
+		if (likely(__hit.ring)) { \
+			tp_mend_##class(__entry); \
+			ktrail_commit_in_place(__hit.ring); \
+		} else if (__event->is_verbatim) { \
+			tp_mend_##class(__entry); \
+			ktrail_submit(&__event->event, __entry, __size); \
+		} else { \
+			kt_tp_submit(__event, __entry, __size); \
+		} \
 	}
 #include TP_SOURCE
 #include "probes/tracepoints/compiled/forget.h"

@@ -6,6 +6,7 @@
 #include <linux/overflow.h>
 
 #include "probes/tracepoints/compiled/unit.h"
+#include "probes/tracepoints/pack.h"
 
 /* The hit's @payload is where to fill the record: in the ring, if it can be. */
 static __always_inline struct ktrail_hit tp_begin(struct tp_event *event,
@@ -17,27 +18,6 @@ static __always_inline struct ktrail_hit tp_begin(struct tp_event *event,
 		return ktrail_reserve(&event->event, size);
 	scratch = ktrail_stage(&event->event);
 	return (struct ktrail_hit){ scratch ? scratch + TP_RECORD_MAX : NULL };
-}
-
-/* Gives false, and does nothing, for a record that is its own payload. */
-static __always_inline bool tp_end_by_plan(struct tp_event *event,
-					   struct ktrail_hit hit, size_t size)
-{
-	if (likely(hit.ring) || event->is_verbatim)
-		return false;
-	kt_tp_submit(event, hit.payload, size);
-	return true;
-}
-
-static __always_inline void tp_end_verbatim(struct tp_event *event,
-					    struct ktrail_hit hit, size_t size)
-{
-	if (event->nr_priorities) {
-		tp_rebase_priority(hit.payload + event->priorities[0]);
-		if (event->nr_priorities > 1)
-			tp_rebase_priority(hit.payload + event->priorities[1]);
-	}
-	ktrail_commit(&event->event, hit, size);
 }
 
 /*

@@ -72,11 +72,42 @@
 #endif
 
 /* How often a tracepoint turns preemption off around its probes. */
-#ifdef KTRAIL_HAVE_PREEMPTIBLE_TRACEPOINTS
-#define TRACEPOINT_PREEMPT_LEVELS 0
+static inline unsigned int
+tracepoint_preempt_levels(struct tracepoint *tracepoint)
+{
+#if defined(KTRAIL_HAVE_PREEMPTIBLE_TRACEPOINTS)
+	return 0;
+#elif defined(KTRAIL_HAVE_FAULTABLE_TRACEPOINTS)
+	return !tracepoint_is_faultable(tracepoint);
 #else
-#define TRACEPOINT_PREEMPT_LEVELS 1
+	return 1;
 #endif
+}
+
+/* Which of perf's buffers the running code would get. */
+#ifndef KTRAIL_HAVE_INTERRUPT_CONTEXT_LEVEL
+#define interrupt_context_level() \
+	(in_nmi() ? 3 : in_irq() ? 2 : !!(preempt_count() & SOFTIRQ_OFFSET))
+#endif
+
+/* Does an indirect call check the prototype of its target? */
+#define CALLS_ARE_TYPE_CHECKED \
+	(IS_ENABLED(CONFIG_CFI) || IS_ENABLED(CONFIG_CFI_CLANG))
+
+#define MIGHT_FAULT_IS_CHECKED               \
+	(IS_ENABLED(CONFIG_PROVE_LOCKING) || \
+	 IS_ENABLED(CONFIG_DEBUG_ATOMIC_SLEEP))
+
+/*
+ * Enters (1) or leaves (-1) an RCU reader with interrupts masked. Unlike the outermost
+ * rcu_read_unlock(), leaving does no deferred work: that stays for the next tick or switch.
+ */
+static __always_inline void rcu_nest_silently(int change)
+{
+#ifdef CONFIG_PREEMPT_RCU
+	current->rcu_read_lock_nesting += change;
+#endif
+}
 
 /*
  * Waits for the running probes of all tracepoints but those of system calls,

@@ -190,7 +190,7 @@ static void try_enabling(void)
 		enable_and_record(user_probe(program));
 }
 
-/* A work item opens the carriers, and its allocations cannot be failed. */
+/* A work item opens perf's event, and its allocations cannot be failed. */
 static void try_run_time_route(void)
 {
 	FOR_EACH("enable_run_time")

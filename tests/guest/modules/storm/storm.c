@@ -2,7 +2,8 @@
 /*
  * Emits numbered events from a task, a softirq, an interrupt and an NMI, on one
  * CPU after another, from a write of 1 to "running" until a write of 0. Each
- * context of each CPU counts from 0, and "emitted" then gives the total.
+ * context of each CPU counts from 0, and "emitted" then gives the total. Each
+ * step is an event of the module API, and a trace event for the run-time route.
  */
 #include <linux/delay.h>
 #include <linux/interrupt.h>
@@ -12,6 +13,9 @@
 #include <asm/nmi.h>
 
 #include <ktrail/events.h>
+
+#define CREATE_TRACE_POINTS
+#include "storm_events.h"
 
 #define PAUSE_MS 20
 
@@ -33,6 +37,7 @@ static struct ktrail_module_event step_event =
 	KTRAIL_EVENT_INIT("storm_step", step_fields);
 
 static DEFINE_PER_CPU(u32[NR_CONTEXTS], counts);
+static DEFINE_PER_CPU(u32, traced);
 static struct task_struct *driver;
 
 static unsigned long emitted;
@@ -46,6 +51,11 @@ static void step(enum context context)
 	number = this_cpu_inc_return(counts[context]) - 1;
 	ktrail_emit(&step_event, ktrail_int(context), ktrail_int(number),
 		    ktrail_int(~number));
+	/* The kernel calls no probe on a CPU that is not marked online. */
+	if (cpu_online(smp_processor_id())) {
+		trace_storm_traced(context, number);
+		this_cpu_inc(traced);
+	}
 	preempt_enable();
 }
 
@@ -103,9 +113,11 @@ static void stop(void)
 	synchronize_rcu();
 
 	emitted = 0;
-	for_each_possible_cpu(cpu)
+	for_each_possible_cpu(cpu) {
+		emitted += per_cpu(traced, cpu);
 		for (context = 0; context < NR_CONTEXTS; context++)
 			emitted += per_cpu(counts, cpu)[context];
+	}
 }
 
 static int set_running(const char *text, const struct kernel_param *param)
