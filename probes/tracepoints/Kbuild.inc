@@ -2,7 +2,7 @@
 
 # The units of the compiled route. Of two that have the same event, the first
 # serves it, so the hand-written ones come first.
-tp-units := fork packets tasks interrupts memory network
+tp-units := fork packets tasks interrupts processor memory mappings files devices network sockets
 
 tp-src := $(src)/probes/tracepoints
 tp-gen := generated/tracepoints

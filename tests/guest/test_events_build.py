@@ -37,6 +37,7 @@ def test_only_the_expected_classes_drop(kernel):
     assert re.fullmatch(r"get_pfnblock_\w+ is not exported", reasons["mm_page_alloc_extfrag"])
     assert not [what for what in reasons if what.startswith("all of")]
     assert not {"sched_switch", "signal_generate", "hrtimer_start", "softirq"} & set(reasons)
+    assert not {"rcu_utilization", "tlb_flush", "filelock_lock", "mm_lru_insertion"} & set(reasons)
 
 
 # Debian's headers are configured for gcc, and these settings undo that.
@@ -144,18 +145,40 @@ def test_changed_prototypes(kernel, boot):
     assert "vtids" not in fork.fields
 
 
+def described(guest):
+    """The route of each event, and all else that is said of it."""
+    entries = re.findall(
+        r"^(\S+) \(([\w-]+)(.*(?:\n .*)*)", guest.run("ktrail events"), re.MULTILINE
+    )
+    return {name: (route, rest) for name, route, rest in entries}
+
+
 def test_no_compiled_probe_runs_on_another_build_of_the_kernel(guest, tmp_path):
     version = guest.run("uname -v").strip().encode()
     module = next(build.ktrail(guest.kernel).rglob("ktrail.ko")).read_bytes()
     (tmp_path / "ktrail.ko").write_bytes(module.replace(version, b"#0" + version[2:]))
+    usual = described(guest)
     routes = guest.run(f"""
         {STOP_DAEMON} >&2
         rmmod ktrail; insmod {guest.send(tmp_path / "ktrail.ko")}
         ktrail events --short signal_generate; ktrail doctor || true
     """)
+    at_run_time = described(guest)
     guest.start_daemon()
-    trace = guest.record("lttng enable-event -k signal_generate", "echo $$; kill -WINCH $$")
+    # The handlers of x86's vectors fire their events from the very top of a stack.
+    trace = guest.record(
+        enable("signal_generate", "irq_vectors:*"),
+        "echo $$; kill -WINCH $$; for cpu in 0 1 0 1; do taskset -c $cpu sync; done",
+    )
     guest.run(f"{STOP_DAEMON}; rmmod ktrail")
     assert "run-time" in routes.splitlines()[0] and "None is compiled" in routes
     assert "built for another build" in guest.dmesg()
-    assert [e["pid"] for e in trace.events if e["sig"] == 28] == [int(trace.output)]
+    assert [e["pid"] for e in trace.named("signal_generate") if e["sig"] == 28] == [
+        int(trace.output)
+    ]
+    having(trace, "x86_irq_vectors_call_function_single_entry", vector=0xFB)
+
+    # The route makes no difference to an event's names, fields and labels.
+    compiled = {name: fields for name, (route, fields) in usual.items() if route == "compiled"}
+    assert len(compiled) > 250
+    assert {name: at_run_time[name][1] for name in compiled} == compiled

@@ -1,9 +1,15 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/interrupt.h>
 
+#include <trace/events/ipi.h>
 #include <trace/events/irq.h>
 #include <trace/events/power.h>
 #include <trace/events/timer.h>
+#include <trace/events/tlb.h>
+
+#if __has_include(<trace/events/csd.h>)
+#include <trace/events/csd.h>
+#endif
 
 #ifdef CONFIG_X86
 #include <asm/trace/irq_vectors.h>

@@ -9,6 +9,15 @@
 #undef CREATE_TRACE_POINTS
 
 #include <trace/events/signal.h>
+#include <trace/events/syscalls.h>
+#include <trace/events/task.h>
 #include <trace/events/workqueue.h>
+
+#ifdef CONFIG_RSEQ
+#include <trace/events/rseq.h>
+#endif
+#if __has_include(<trace/events/capability.h>)
+#include <trace/events/capability.h>
+#endif
 
 #include "probes/tracepoints/compiled/reader.h"
