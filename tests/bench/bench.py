@@ -7,7 +7,7 @@ Figures are kept under build/, so a tracer that is left out appears with its lat
 import json
 import os
 
-from bench import chart, compiling, events, profile, ring, streaming, timings
+from bench import chart, compiling, events, mixed, profile, ring, streaming, timings
 from bench.tracers import DRIVERS, OURS, PEER
 from harness import build, kernel
 from harness.host import BUILD, ROOT, HarnessError, progress
@@ -15,12 +15,13 @@ from harness.host import BUILD, ROOT, HarnessError, progress
 # Name: the tracers that it applies to, and what yields one's figures as (table, row, value).
 PARTS = {
     "events": (list(DRIVERS), events.usual),
+    "mixed": ([OURS, "ftrace"], mixed.measure),
     "worst": ([OURS, PEER], events.worst),
     "scale": ([OURS], events.crowded),
     "ring": ([OURS], ring.measure),
     "streaming": ([OURS, PEER], streaming.measure),
     "compiling": ([OURS, PEER], compiling.measure),
-    "setup": ([OURS, PEER], timings.set_up),
+    "setup": ([OURS, PEER, "ftrace"], timings.set_up),
     "latency": ([OURS], timings.latency),
     "profile": ([OURS, "ftrace"], profile.measure),
 }
@@ -55,17 +56,24 @@ def spell(value):
 
 def print_table(title, table):
     columns = columns_of(table)
-    lines = [["", *columns, *(["share"] if {OURS, PEER} <= set(columns) else [])]]
+    others = [tracer for tracer in (PEER, "ftrace") if {OURS, tracer} <= set(columns)]
+    lines = [
+        ["", *columns, *("over the peer" if each == PEER else "over ftrace" for each in others)]
+    ]
     for name, row in table.items():
-        share = [f"{row[OURS] / row[PEER]:.2f}"] if OURS in row and row.get(PEER) else []
-        lines.append([name, *(spell(row[each]) if each in row else "" for each in columns), *share])
+        values = [spell(row[each]) if each in row else "" for each in columns]
+        shares = [
+            f"{row[OURS] / row[each]:.3f}" if OURS in row and row.get(each) else ""
+            for each in others
+        ]
+        lines.append([name, *values, *shares])
     print(f"\n{title}")
     for name, *cells in lines:
         print(f"  {name:<44}{''.join(f'{cell:>14}' for cell in cells)}".rstrip())
 
 
 def report(linux, folder, parts):
-    print(f"\nLinux {linux.release}. A share is {OURS}'s figure over that of {PEER}.")
+    print(f"\nLinux {linux.release}. The peer is {PEER}.")
     for part in parts:
         for title, table in load_tables(folder, part).items():
             print_table(title, table)

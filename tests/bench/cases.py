@@ -25,6 +25,10 @@ class Case:
     witness: str = ""  # if no step is recorded, a command that is
 
     @property
+    def is_run_time(self):
+        return self in RUN_TIME
+
+    @property
     def trace_events(self):
         if self.syscall:
             return [f"syscalls:sys_{site}_{self.syscall}" for site in ("enter", "exit")]
@@ -35,6 +39,32 @@ SIGNAL = Case(
     "signal_generate", "signal", 1, "signal:signal_generate", "sig errno code comm pid group result"
 )
 CLOSE = Case("close(-1), per entry or exit", "close", 2, syscall="close", fields="fd")
+
+# The fields are those that bpftrace prints, which takes no arrays and at most seven values.
+RUN_TIME = [
+    Case(
+        "ext4_da_write_begin (run-time)",
+        "file",
+        1,
+        "ext4:ext4_da_write_begin",
+        "dev ino pos len",
+    ),
+    Case(
+        "tcp_probe (run-time)",
+        "tcp",
+        2,
+        "tcp:tcp_probe",
+        "sport dport snd_nxt snd_una snd_cwnd srtt",
+        is_in_peer=False,
+    ),
+    Case(
+        "workqueue_queue_work (run-time)",
+        "terminal",
+        1,
+        "workqueue:workqueue_queue_work",
+        "work function workqueue req_cpu cpu",
+    ),
+]
 
 CASES = [
     Case(
@@ -65,14 +95,7 @@ CASES = [
     ),
     dataclasses.replace(SIGNAL, title="accepted by a filter", filter='sig == 23 && comm == "lo*"'),
     dataclasses.replace(SIGNAL, title="with three contexts", has_contexts=True),
-    Case(
-        "run-time route",
-        "oom",
-        1,
-        "oom:oom_score_adj_update",
-        "pid comm oom_score_adj",
-        is_in_peer=False,
-    ),
+    *RUN_TIME,
 ]
 
 

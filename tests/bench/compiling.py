@@ -63,17 +63,10 @@ def pair(machine, number):
 
 def measure(linux, tracer):
     with tempfile.TemporaryDirectory() as scratch:
-        disk, archive = Path(scratch, "disk"), Path(scratch, "archive.tar.gz")
-        run("mkfs.ext4", "-q", "-E", "lazy_itable_init=0", disk, "256M")
+        archive = Path(scratch, "archive.tar.gz")
         run("tar", "-czf", archive, "-C", ROOT, "lib", "include", "-C", "/usr/include", "linux")
-        drive = ["-drive", f"file={disk},format=raw,if=virtio,cache=unsafe"]
-        with boot(linux, tracer, qemu_args=drive) as machine:
-            machine.run(f"""
-                cp {machine.send(archive)} .
-                modprobe -a virtio_blk crc32c_generic ext4 || true
-                mount --mkdir /dev/vda /tmp/disk
-                lttng-sessiond --daemonize
-            """)
+        with boot(linux, tracer, has_disk=True) as machine:
+            machine.run(f"cp {machine.send(archive)} .; lttng-sessiond --daemonize")
             machine.run(START)
             work(machine)  # fills the caches
             pairs = [pair(machine, number) for number in range(PAIRS)]

@@ -27,7 +27,7 @@ def added_cost(driver, case, untraced):
 
 def usual(linux, tracer):
     cases = [case for case in CASES if case.is_in_peer or tracer != PEER]
-    with boot(linux, tracer) as machine:
+    with boot(linux, tracer, has_disk=True) as machine:
         driver = DRIVERS[tracer](machine)
         untraced = {case: step_cost(machine, case) for case in cases}
         for case in cases:

@@ -11,7 +11,7 @@ import time
 from pathlib import Path
 
 from bench.cases import CASES, STEPS
-from bench.tracers import DRIVERS, boot
+from bench.tracers import DRIVERS, OURS, boot
 from harness.host import HarnessError
 
 KERNEL_START = 1 << 63
@@ -57,7 +57,7 @@ def median_step(folder):
 
 
 def profile_step(machine, folder, case):
-    """The kernel's instructions in the median step, by function."""
+    """The function of each of the kernel's instructions in the median step."""
     lines = machine.run(f"""
         grep -i ' t ' /proc/kallsyms | sort
         workload {case.workload} 1000000 {STEPS} >/dev/null &
@@ -67,22 +67,32 @@ def profile_step(machine, folder, case):
     machine.run("kill $(pidof workload)")
 
     symbols = [(int(line[:16], 16), line.split()[2]) for line in lines.splitlines()]
-    return collections.Counter(
+    return [
         symbols[bisect.bisect(symbols, (address + 1,)) - 1][1]
         for address in step
         if address >= KERNEL_START
-    )
+    ]
+
+
+def masked_at_most(functions, hits):
+    """The run-time route masks interrupts for a little less than its probe and its callees take."""
+    places = [i for i, function in enumerate(functions) if function == "on_hit"]
+    return places[len(places) // hits - 1] - places[0] + 1
 
 
 def measure(linux, tracer):
     with tempfile.TemporaryDirectory() as scratch:
         monitor = ["-monitor", f"unix:{scratch}/monitor,server,nowait"]
-        with boot(linux, tracer, qemu_args=monitor) as machine:
+        with boot(linux, tracer, has_disk=True, qemu_args=monitor) as machine:
             driver = DRIVERS[tracer](machine)
             for case in CASES:
                 untraced = profile_step(machine, Path(scratch), case)
                 driver.start(case)
-                added = profile_step(machine, Path(scratch), case) - untraced
+                traced = profile_step(machine, Path(scratch), case)
                 driver.finish()
+                added = collections.Counter(traced) - collections.Counter(untraced)
                 for function, count in added.most_common():
                     yield f"Profile: {case.title}", function, count / case.per_step
+                if case.is_run_time and tracer == OURS:
+                    masked = masked_at_most(traced, case.per_step)
+                    yield "Instructions with interrupts masked, at most", case.title, masked

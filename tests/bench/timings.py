@@ -1,10 +1,14 @@
 # SPDX-License-Identifier: GPL-2.0
 """How long the slower operations take, and the memory that a loaded tracer holds."""
 
+import statistics
+
 from bench.streaming import START_RELAY
-from bench.tracers import boot
+from bench.tracers import LINGER_SECONDS, boot
 from harness.babeltrace import count_messages
 from harness.host import HarnessError
+
+SET_UP = "Set-up, by the clock"
 
 # Prints "TITLE: VALUE" on descriptor 3, and keeps all other output off it.
 PRELUDE = """
@@ -31,9 +35,31 @@ lttng create --snapshot --output=/tmp/all
 lttng enable-channel --kernel ring
 echo "tracepoints: $(lttng list --kernel | grep -c 'type: tracepoint')" >&3
 timed 'lttng enable-event -k -a' 'lttng enable-event --kernel --channel=ring --all'
-timed 'lttng start' 'lttng start'
-lttng snapshot record
-timed 'lttng destroy' 'lttng destroy'
+for round in 1 2 3 4 5; do
+    if [ $round != 1 ]; then
+        lttng create --snapshot --output=/tmp/all
+        lttng enable-channel --kernel ring
+        lttng enable-event --kernel --channel=ring --all
+    fi
+    timed 'the first start' 'lttng start'
+    timed 'stop' 'lttng stop'
+    timed 'a second start' 'lttng start'
+    [ $round != 1 ] || lttng snapshot record
+    timed 'destroy' 'lttng destroy'
+    sleep $settle
+done
+"""
+
+FTRACE_ON_AND_OFF = """
+cd /sys/kernel/tracing
+echo 4096 >buffer_size_kb; echo mono >trace_clock
+for round in 1 2 3 4 5; do
+    timed 'the first start' 'echo 1 >events/enable'
+    timed 'stop' 'echo 0 >events/enable'
+    timed 'a second start' 'echo 1 >events/enable'
+    echo 0 >events/enable
+done
+grep -q '^entries: [1-9]' per_cpu/cpu0/stats
 """
 
 LIVE = f"""
@@ -67,14 +93,22 @@ echo "worst wake-up delay during lttng list, us: $(quietly list)" >&3
 
 
 def figures(machine, table, script):
+    """The median, for a row that comes more than once."""
+    rows = {}
     for line in machine.run(PRELUDE + script, timeout=900).splitlines():
         row, _, value = line.rpartition(": ")
-        yield table, row, int(value)
+        rows.setdefault(row, []).append(int(value))
+    for row, values in rows.items():
+        yield table, row, statistics.median(values)
 
 
 def set_up(linux, tracer):
     with boot(linux, tracer, counting=False) as machine:
-        yield from figures(machine, "Set-up, by the clock", SET_UP_AND_TEAR_DOWN)
+        if tracer == "ftrace":
+            yield from figures(machine, SET_UP, FTRACE_ON_AND_OFF)
+            return
+        # Each first start must find no probe lingering.
+        yield from figures(machine, SET_UP, f"settle={2 * LINGER_SECONDS}{SET_UP_AND_TEAR_DOWN}")
         if not count_messages(machine.fetch("/tmp/all"))[0]:
             raise HarnessError("nothing was recorded")
 

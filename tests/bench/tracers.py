@@ -13,6 +13,7 @@ from pathlib import Path
 
 from harness import build, peer
 from harness.babeltrace import count_messages
+from harness.host import HarnessError, run
 from harness.machine import Machine
 
 OURS, PEER = "ktrail", "lttng-modules"
@@ -20,19 +21,30 @@ OURS, PEER = "ktrail", "lttng-modules"
 # One guest instruction then takes one guest nanosecond, whatever the host is doing.
 ICOUNT = ["-icount", "shift=0,sleep=off"]
 
+# A little longer than ktrail leaves a probe on after a stop.
+LINGER_SECONDS = 6
+
+MOUNT_DISK = """
+modprobe -a virtio_blk crc32c_generic ext4 || true
+mount --mkdir /dev/vda /tmp/disk
+"""
+
 
 @contextlib.contextmanager
-def boot(linux, tracer, counting=True, qemu_args=(), **options):
+def boot(linux, tracer, counting=True, has_disk=False, qemu_args=(), **options):
     """A guest for `tracer`. One that is `counting` instructions has one CPU."""
     stage = peer.stage(linux) if tracer == PEER else build.ktrail(linux)
     if counting:
         qemu_args = [*ICOUNT, *qemu_args]
         options["cpus"] = 1
-    with (
-        tempfile.TemporaryDirectory() as scratch,
-        Machine(linux, stage, Path(scratch), qemu_args=qemu_args, **options) as machine,
-    ):
-        yield machine
+    with tempfile.TemporaryDirectory() as scratch:
+        if has_disk:
+            disk = Path(scratch, "disk")
+            run("mkfs.ext4", "-q", "-E", "lazy_itable_init=0", disk, "256M")
+            qemu_args = [*qemu_args, "-drive", f"file={disk},format=raw,if=virtio,cache=unsafe"]
+        with Machine(linux, stage, Path(scratch), qemu_args=qemu_args, **options) as machine:
+            machine.run(MOUNT_DISK if has_disk else "")
+            yield machine
 
 
 def event_bytes(stream):
@@ -56,11 +68,19 @@ class Lttng:
     def __init__(self, machine):
         self.machine = machine
         self.recorded_bytes = 0
+        self.trace = None
         machine.run("lttng-sessiond --daemonize")
+        self.is_ours = OURS in machine.run("cut -d ' ' -f 1 /proc/modules").split()
+
+    def check_route(self, name, route):
+        if route not in self.machine.run(f"ktrail events --short {name}"):
+            raise HarnessError(f"{name} is not on the {route} route")
 
     def start(self, case, packets=4, packet_size="1M"):
         name = case.tracepoint or case.trace_event.partition(":")[2]
-        rule = name or f"--syscall {case.syscall}"
+        rule = shlex.quote(name) if name else f"--syscall {case.syscall}"
+        if case.is_run_time and self.is_ours:
+            self.check_route(name, "run-time")
         if case.filter:
             rule += f" --filter {shlex.quote(case.filter)}"
         contexts = "lttng add-context --kernel -t tid -t pid -t procname"
@@ -74,8 +94,9 @@ class Lttng:
 
     def finish(self):
         self.machine.run("lttng stop; lttng snapshot record; lttng destroy")
-        trace = self.machine.fetch("/tmp/bench")
-        self.machine.run("rm -r /tmp/bench")
+        trace = self.trace = self.machine.fetch("/tmp/bench")
+        # Probes that linger would count against the next case.
+        self.machine.run(f"rm -r /tmp/bench; sleep {LINGER_SECONDS}")
         self.recorded_bytes = sum(map(event_bytes, trace.rglob("ring_0")))
         return count_messages(trace)[0]
 

@@ -8,12 +8,15 @@
 #define _GNU_SOURCE
 #include <err.h>
 #include <fcntl.h>
+#include <netinet/in.h>
+#include <pty.h>
 #include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/prctl.h>
 #include <sys/timerfd.h>
+#include <sys/wait.h>
 #include <unistd.h>
 
 #include "tests/bench/now.h"
@@ -22,8 +25,10 @@ static const char missing_path[] =
 	"/tmp/a/path/of/forty-six/bytes/that/is/missing";
 _Static_assert(sizeof(missing_path) == 46 + 1, "the path has the stated size");
 
-static int ping[2], pong[2];
-static int timer, oom_score;
+#define DISK "/tmp/disk"
+
+static int ping[2], pong[2], ends[2];
+static int timer, file;
 static pid_t self;
 
 static void start_partner(void)
@@ -96,15 +101,99 @@ static void ask_parent(void)
 	getppid();
 }
 
-static void open_oom_score(void)
+static void open_file(void)
 {
-	oom_score = open("/proc/self/oom_score_adj", O_WRONLY);
+	file = open(DISK "/written", O_WRONLY | O_CREAT, 0600);
 }
 
-static void adjust_oom_score(void)
+static void write_file(void)
 {
-	if (write(oom_score, "0", 1) != 1)
-		err(1, "oom_score_adj");
+	if (pwrite(file, "x", 1, 0) != 1)
+		err(1, "pwrite");
+}
+
+static void connect_to_self(void)
+{
+	struct sockaddr_in address = {
+		.sin_family = AF_INET, .sin_addr.s_addr = htonl(INADDR_LOOPBACK)
+	};
+	int listener = socket(AF_INET, SOCK_STREAM, 0);
+	socklen_t size = sizeof(address);
+
+	ends[0] = socket(AF_INET, SOCK_STREAM, 0);
+	if (bind(listener, &address, size) || listen(listener, 1) ||
+	    getsockname(listener, &address, &size) ||
+	    connect(ends[0], &address, size))
+		err(1, "loopback");
+	ends[1] = accept(listener, NULL, NULL);
+}
+
+static void pass_byte(int from, int to)
+{
+	char byte = 'x';
+
+	if (write(from, &byte, 1) != 1 || read(to, &byte, 1) != 1)
+		err(1, "passing a byte");
+}
+
+/* Each byte acknowledges the one before, so these are the only two packets. */
+static void exchange_bytes(void)
+{
+	pass_byte(ends[0], ends[1]);
+	pass_byte(ends[1], ends[0]);
+}
+
+static void open_terminal(void)
+{
+	struct termios raw = {};
+
+	cfmakeraw(&raw);
+	if (openpty(&ends[0], &ends[1], NULL, &raw, NULL))
+		err(1, "openpty");
+}
+
+/* A terminal's input goes through a work item, on the queue "events_unbound". */
+static void type_byte(void)
+{
+	pass_byte(ends[0], ends[1]);
+}
+
+static void use_file(void)
+{
+	static char block[16384];
+	int fd = open(DISK "/passing", O_RDWR | O_CREAT, 0600);
+
+	if (write(fd, block, sizeof(block)) < 0 ||
+	    pread(fd, block, sizeof(block), 0) < 0 || close(fd) ||
+	    unlink(DISK "/passing"))
+		err(1, "a passing file");
+}
+
+static void run_child(void)
+{
+	pid_t child = fork();
+
+	if (!child)
+		_exit(0);
+	if (waitpid(child, NULL, 0) < 0)
+		err(1, "a child");
+}
+
+static void prepare_mix(void)
+{
+	connect_to_self();
+	create_timer();
+}
+
+static void mix(void)
+{
+	for (int i = 0; i < 10; i++) {
+		if (i % 5 == 0)
+			use_file();
+		exchange_bytes();
+		arm_timer();
+	}
+	run_child();
 }
 
 static const struct workload {
@@ -118,7 +207,10 @@ static const struct workload {
 	{ "close", close_nothing, NULL },
 	{ "openat", open_missing, NULL },
 	{ "getppid", ask_parent, NULL },
-	{ "oom", adjust_oom_score, open_oom_score },
+	{ "file", write_file, open_file },
+	{ "tcp", exchange_bytes, connect_to_self },
+	{ "terminal", type_byte, open_terminal },
+	{ "mix", mix, prepare_mix },
 };
 
 static const struct workload *find_workload(const char *name)
