@@ -67,9 +67,11 @@ def test_storm(boot, seconds):
         # The kernel reports a slow NMI from inside it, which warns if printk is being traced.
         echo {10**12} >/sys/kernel/debug/x86/nmi_longest_ns
         insmod {guest.module("storm")}
-        {SCRIPT} {seconds} {there} {guest.module("sample")} \\
+        # Not in the share: over 9p, the consumer's opens can fail while a chunk is renamed.
+        {SCRIPT} {seconds} /tmp/storm {guest.module("sample")} \\
             '{every_event(guest.kernel)}' {" ".join(CONTEXTS)}
         rmmod storm
+        cp -r /tmp/storm/. {there}
         """,
         timeout=seconds + 900,
     )
