@@ -8,6 +8,7 @@
  */
 #include <linux/bpf.h>
 #include <linux/perf_event.h>
+#include <sys/resource.h>
 #include <sys/syscall.h>
 
 #include "client.h"
@@ -77,10 +78,14 @@ int main(int argc, char **argv)
 	};
 	const struct perf_event_mmap_page *page;
 	const struct sample *sample;
-	int event, map = bpf(BPF_MAP_CREATE, one_sum);
+	int event, map;
 
 	if (argc != 4)
 		errx(2, "usage: onlooker perf|bpf|both ID COMMAND");
+	/* Older kernels count BPF's memory as locked. */
+	MUST(setrlimit(RLIMIT_MEMLOCK,
+		       &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }));
+	map = bpf(BPF_MAP_CREATE, one_sum);
 	attr.config = atoi(argv[2]);
 	event = MUST(syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0));
 	page = mmap(NULL, (1 + DATA_PAGES) * PAGE, PROT_READ | PROT_WRITE,
