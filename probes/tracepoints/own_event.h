@@ -30,8 +30,9 @@ TRACE_EVENT(ktrail_carrier,
 	TP_printk("token=%llx", __entry->token)
 );
 
-/* The token follows the header of the record. */
-#define token_in(record) (*(const u64 *)((const struct trace_entry *)(record) + 1))
+/* The token follows the header of the record, which PREEMPT_RT's patches lengthen. */
+#define token_in(record) \
+	(((const u64 *)(record))[DIV_ROUND_UP(sizeof(struct trace_entry), sizeof(u64))])
 
 #endif
 

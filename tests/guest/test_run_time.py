@@ -32,7 +32,9 @@ def fire(*commands):
 
 
 def beside(users, event, command):
-    return f"onlooker {users} $(<{TRACING}/events/{event}/id) '{command}'"
+    folder = f"{TRACING}/events/{event}"
+    first_field = f"grep -v common_ {folder}/format | grep -oPm1 'offset:\\K\\d+'"
+    return f"onlooker {users} $(<{folder}/id) $({first_field}) '{command}'"
 
 
 def test_records_are_read_back(guest):

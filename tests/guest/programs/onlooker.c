@@ -1,9 +1,9 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * onlooker perf|bpf|both ID COMMAND
+ * onlooker perf|bpf|both ID OFFSET COMMAND
  *
  * Watches a trace event on CPU 0 while the shell command runs, as "perf record" does
- * or with a BPF program. Of each record it takes the u32 that follows the header. It
+ * or with a BPF program. Of each record it takes the u32 at OFFSET. It
  * prints the sum of those that the BPF program saw, and then each that perf sampled.
  */
 #include <linux/bpf.h>
@@ -15,7 +15,8 @@
 
 #define PAGE 4096
 #define DATA_PAGES 64
-#define FIRST_FIELD 8
+
+static short offset;
 
 struct sample {
 	struct perf_event_header header;
@@ -28,12 +29,11 @@ static int bpf(int command, union bpf_attr attr)
 	return MUST(syscall(SYS_bpf, command, &attr, sizeof(attr)));
 }
 
-/* sum += the first field; return passes_on. */
+/* sum += the field; return passes_on. */
 static int load_adder(int map, int passes_on)
 {
 	const struct bpf_insn program[] = {
-		{ BPF_LDX | BPF_MEM | BPF_W, BPF_REG_2, BPF_REG_1, FIRST_FIELD,
-		  0 },
+		{ BPF_LDX | BPF_MEM | BPF_W, BPF_REG_2, BPF_REG_1, offset, 0 },
 		{ BPF_LD | BPF_IMM | BPF_DW, BPF_REG_3, BPF_PSEUDO_MAP_VALUE, 0,
 		  map },
 		{ 0 },
@@ -80,13 +80,14 @@ int main(int argc, char **argv)
 	const struct sample *sample;
 	int event, map;
 
-	if (argc != 4)
-		errx(2, "usage: onlooker perf|bpf|both ID COMMAND");
+	if (argc != 5)
+		errx(2, "usage: onlooker perf|bpf|both ID OFFSET COMMAND");
 	/* Older kernels count BPF's memory as locked. */
 	MUST(setrlimit(RLIMIT_MEMLOCK,
 		       &(struct rlimit){ RLIM_INFINITY, RLIM_INFINITY }));
 	map = bpf(BPF_MAP_CREATE, one_sum);
 	attr.config = atoi(argv[2]);
+	offset = atoi(argv[3]);
 	event = MUST(syscall(SYS_perf_event_open, &attr, -1, 0, -1, 0));
 	page = mmap(NULL, (1 + DATA_PAGES) * PAGE, PROT_READ | PROT_WRITE,
 		    MAP_SHARED, event, 0);
@@ -96,7 +97,7 @@ int main(int argc, char **argv)
 		MUST(ioctl(event, PERF_EVENT_IOC_SET_BPF,
 			   load_adder(map, !strcmp(argv[1], "both"))));
 
-	if (system(argv[3]))
+	if (system(argv[4]))
 		return 1;
 	MUST(ioctl(event, PERF_EVENT_IOC_DISABLE, 0));
 
@@ -105,7 +106,7 @@ int main(int argc, char **argv)
 		sample = (const void *)page + PAGE + at;
 		if (sample->header.type == PERF_RECORD_SAMPLE)
 			printf("%u\n",
-			       *(const __u32 *)(sample->record + FIRST_FIELD));
+			       *(const __u32 *)(sample->record + offset));
 	}
 	return 0;
 }
