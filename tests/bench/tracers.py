@@ -78,7 +78,7 @@ class Lttng:
 
     def start(self, case, packets=4, packet_size="1M"):
         name = case.tracepoint or case.trace_event.partition(":")[2]
-        rule = shlex.quote(name) if name else f"--syscall {case.syscall}"
+        rule = f"--tracepoint {shlex.quote(name)}" if name else f"--syscall {case.syscall}"
         if case.is_run_time and self.is_ours:
             self.check_route(name, "run-time")
         if case.filter:
