@@ -84,6 +84,14 @@ def test_writers_that_interrupt_each_other(guest, in_place, order):
     check_time(trace)
 
 
+def test_what_recording_fires_is_recorded_but_not_what_that_fires(guest):
+    trace = guest.record(
+        "lttng enable-event -k nested_step",
+        f"taskset -c 1 insmod {guest.module('nested')} recursions=3\nrmmod nested",
+    )
+    assert ([event["depth"] for event in trace.events], trace.discarded) == ([1, 0] * 3, 3)
+
+
 def test_small_packets_under_interrupt_load(guest):
     trace = guest.record(
         logger_channel(count=256)

@@ -14,9 +14,10 @@
 
 #define OVERSIZED 5000
 
-static int count, oversized;
+static int count, oversized, recursions;
 module_param(count, int, 0);
 module_param(oversized, int, 0);
+module_param(recursions, int, 0);
 
 /*
  * Fire cpu_frequency, with the number and the depth, in place of our own event. Its
@@ -117,6 +118,15 @@ static void take_interrupt(void)
 		cpu_relax();
 }
 
+/* Each event's recording fires the next, in the same context. */
+static void recurse(void)
+{
+	static u8 depth;
+
+	record(depth++, recurse);
+	depth--;
+}
+
 /* Kept out of the init section, whose branches Linux 5.10 does not patch. */
 static noinline void record_oversized(void)
 {
@@ -146,6 +156,8 @@ static int __init nested_init(void)
 	if (!error) {
 		while (oversized--)
 			record_oversized();
+		while (recursions--)
+			recurse();
 		for (number = 0; number < count && !error; number++) {
 			record(0, take_interrupt);
 			/* It came too late to nest. */
