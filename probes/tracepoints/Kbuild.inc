@@ -30,7 +30,8 @@ quiet_cmd_tp_scan = SCAN    $*
 $(addprefix $(obj)/,$(tp-wrappers)): $(obj)/$(tp-gen)/%.c: \
 		$(tp-src)/compiled/%.c $(tp-src)/compiled/scan.sh \
 		$(tp-src)/compiled/unexported.awk $(obj)/$(tp-gen)/units.h \
-		$(objtree)/Module.symvers FORCE | $(obj)/generated/features.h
+		$(objtree)/Module.symvers FORCE | $(obj)/generated/features.h \
+		$(obj)/generated/kmem_cache.h
 	$(call if_changed_dep,tp_scan)
 
 # The Makefile shows this when the build ends.

@@ -38,6 +38,8 @@ def test_only_the_expected_classes_drop(kernel):
     assert not [what for what in reasons if what.startswith("all of")]
     assert not {"sched_switch", "signal_generate", "hrtimer_start", "softirq"} & set(reasons)
     assert not {"rcu_utilization", "tlb_flush", "filelock_lock", "mm_lru_insertion"} & set(reasons)
+    if (kernel.headers / "vmlinux").exists():
+        assert not {"kmem_cache_alloc", "kmem_cache_free"} & set(reasons)
 
 
 # Debian's headers are configured for gcc, and these settings undo that.

@@ -1,6 +1,8 @@
 # SPDX-License-Identifier: GPL-2.0
 """Recorded values of memory, disk, file system, network, io_uring and KVM events."""
 
+import re
+
 import pytest
 from trace_events import enable, having, numbers
 
@@ -180,3 +182,22 @@ def test_kvm(kernel, guest, boot):
     having(trace, "kvm_x86_exit", exit_reason=svm_exit_halt, guest_rip=8)
     having(trace, "kvm_x86_pio", port=0x10, val=0x34)
     having(trace, "kvm_mmio", gpa=0x8000, len=2, val=[0x34, 0x12])
+
+
+def test_slab_events_agree_with_ftrace(guest):
+    """Their probes read a private structure, whose layout the build works out."""
+    trace = guest.record(
+        "lttng enable-event -k --tracepoint kmem_cache_alloc",
+        """
+        cd /sys/kernel/tracing; : >trace
+        echo 1 >events/kmem/kmem_cache_alloc/enable; ls /proc/self/ >/dev/null
+        echo 0 >events/kmem/kmem_cache_alloc/enable; cat trace
+        """,
+    )
+    pattern = r"(?:name=(\S+) )?bytes_req=(\d+) bytes_alloc=(\d+)"
+    by_ftrace = set(re.findall(pattern, trace.output))
+    ours = {
+        (e.fields.get("name", ""), str(e["bytes_req"]), str(e["bytes_alloc"])) for e in trace.events
+    }
+    assert len(by_ftrace) > 5
+    assert by_ftrace <= ours

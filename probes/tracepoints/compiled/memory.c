@@ -4,16 +4,15 @@
 #include <linux/slab.h>
 #include <linux/swap.h>
 
-#include "generated/features.h"
-
-#ifdef KTRAIL_HAVE_SLUB_CACHE
-#include "src/base/compat/slub_cache.h"
-#endif
+#include "src/base/compat/kmem_cache.h"
 
 #include <trace/events/kmem.h>
 #include <trace/events/percpu.h>
 #include <trace/events/vmscan.h>
 
+#if defined(CONFIG_MEMCG) && __has_include(<trace/events/memcg.h>)
+#include <trace/events/memcg.h>
+#endif
 #if __has_include(<trace/events/vmalloc.h>)
 #include <trace/events/vmalloc.h>
 #endif

@@ -53,5 +53,16 @@ quiet_cmd_features = GEN     $@
 $(obj)/generated/features.h: $(addprefix $(obj)/,$(feature-results)) FORCE
 	$(call if_changed,features)
 
-targets += $(feature-results) generated/features.h
+# Newer kernels keep struct kmem_cache private, but their headers come with its BTF.
+# Without that or pahole, this file is empty.
+quiet_cmd_kmem_cache = GEN     $@
+      cmd_kmem_cache = mkdir -p $(@D); \
+	{ $(or $(PAHOLE),pahole) -F btf -C kmem_cache $(objtree)/vmlinux 2>/dev/null || true; } | \
+	awk -v wanted='flags name object_size size' -f $< >$@
+
+$(obj)/generated/kmem_cache.h: $(src)/src/base/compat/members.awk \
+		$(objtree)/Module.symvers $(wildcard $(objtree)/vmlinux) FORCE
+	$(call if_changed,kmem_cache)
+
+targets += $(feature-results) generated/features.h generated/kmem_cache.h
 clean-files += generated
