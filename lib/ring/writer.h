@@ -68,9 +68,9 @@ ring_reserve_at_once(struct ring *ring, const struct ctf_event_header *header,
 	if (unlikely(offset <= RING_HEADER_SIZE ||
 		     offset + total > ring->slot_mask))
 		return false;
-	if (unlikely(now - local64_read(&ring->last_time) >=
-			     header->short_gap ||
-		     now < floor))
+	if (unlikely(now < floor))
+		return false;
+	if (unlikely(now - local64_read(&ring->last_time) >= header->short_gap))
 		return false;
 
 	/* D. Only a packet's first event needs to acquire the reader's stamp. */

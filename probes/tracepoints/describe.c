@@ -111,7 +111,7 @@ static void add_task_name(struct builder *builder, const char *name)
 	builder->event->is_variable = true;
 }
 
-static void add_step(struct builder *builder, const struct tp_step *step)
+static void add_step(struct builder *builder, struct tp_step *step)
 {
 	struct draft *draft = &builder->draft;
 	struct tp_step *last =
@@ -119,6 +119,11 @@ static void add_step(struct builder *builder, const struct tp_step *step)
 			(struct tp_step *)draft->steps + draft->nr_steps - 1 :
 			NULL;
 
+	if (step->op == TP_LOW_BYTE) {
+		step->op = TP_COPY;
+		step->offset += PORT_BIG_ENDIAN ? sizeof(int) - 1 : 0;
+		step->size = 1;
+	}
 	if (last && last->op == TP_COPY && step->op == TP_COPY &&
 	    last->offset + last->size == step->offset)
 		last->size += step->size;

@@ -17,7 +17,7 @@ enum tp_op {
 	TP_TEXT,
 	/* An int, less MAX_RT_PRIO. */
 	TP_PRIORITY,
-	/* The low byte of an int. */
+	/* The low byte of an int. In a plan, this has become a copy. */
 	TP_LOW_BYTE,
 	/* The block layer's letters, as a u32 of flags. */
 	TP_RWBS,

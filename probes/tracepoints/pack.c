@@ -149,6 +149,7 @@ static __always_inline bool take_step(struct packer *packer,
 
 	switch ((enum tp_op)step->op) {
 	case TP_COPY:
+	case TP_LOW_BYTE:
 		put(packer, field, step->size);
 		break;
 	case TP_TEXT:
@@ -158,9 +159,6 @@ static __always_inline bool take_step(struct packer *packer,
 	case TP_PRIORITY:
 		put(packer, field, sizeof(int));
 		tp_rebase_priority(out);
-		break;
-	case TP_LOW_BYTE:
-		*packer->out++ = tp_load_u32(field);
 		break;
 	case TP_RWBS:
 		put_u32(packer, kt_rwbs_flags(field, step->size));
@@ -233,18 +231,29 @@ static noinline void submit_staged(struct tp_event *event, void *record,
 		      pack(event, record, size, payload, TP_RECORD_MAX).size);
 }
 
-void kt_tp_submit(struct tp_event *event, void *record, size_t size)
+static __always_inline void submit_simple(struct tp_event *event, void *record,
+					  size_t size, size_t payload_size)
 {
-	struct tp_sizes sizes = { event->payload_size, event->record_size };
 	struct ktrail_hit hit;
 
-	if (event->is_simple && event->is_variable &&
-	    size <= TP_RECORD_MAX - sizeof(u64) &&
-	    tp_measure_simple(event, record, size, &sizes) &&
-	    ktrail_try_unstage(&event->event, sizes.size, &hit)) {
-		tp_pack_simple(event, record, hit.payload);
-		ktrail_commit_in_place(hit.ring);
-	} else {
-		submit_staged(event, record, size);
-	}
+	if (!ktrail_try_unstage(&event->event, payload_size, &hit))
+		return submit_staged(event, record, size);
+	tp_pack_simple(event, record, hit.payload);
+	ktrail_commit_tried(&hit);
+	preempt_enable_notrace();
+}
+
+void kt_tp_submit(struct tp_event *event, void *record, size_t size,
+		  ssize_t nr_letters)
+{
+	struct tp_sizes sizes = { event->payload_size, event->record_size };
+
+	if (!event->is_simple)
+		return submit_staged(event, record, size);
+	if (nr_letters >= 0)
+		sizes.size += nr_letters;
+	else if (!event->is_variable || size > TP_RECORD_MAX - sizeof(u64) ||
+		 !tp_measure_simple(event, record, size, &sizes))
+		return submit_staged(event, record, size);
+	submit_simple(event, record, size, sizes.size);
 }

@@ -21,8 +21,12 @@ struct tp_sizes {
 struct tp_sizes kt_tp_pack(const struct tp_event *event, const void *record,
 			   size_t limit, void *payload);
 
-/* Ends a staged hit whose record lies in the upper half of its scratch. */
-void kt_tp_submit(struct tp_event *event, void *record, size_t size);
+/*
+ * Ends a staged hit whose record lies in the upper half of its scratch. @nr_letters is
+ * the length of all its strings, if each is known to end at its first NUL; else -1.
+ */
+void kt_tp_submit(struct tp_event *event, void *record, size_t size,
+		  ssize_t nr_letters);
 
 static __always_inline void tp_end_staged(struct tp_event *event, void *payload,
 					  ssize_t size)

@@ -11,27 +11,14 @@
 #include "src/core/buffers/buffers.h"
 #include "src/core/target.h"
 
-/*
- * Task, softirq, interrupt and NMI, and one more for a context that enters
- * twice, as when a copy from user space fires the page fault tracepoint.
- */
-#define MAX_DEPTH 5
-
-/* The hits under way on a CPU. At 0, none of its rings has a writer. */
-DECLARE_PER_CPU(size_t, kt_depth);
-
 /* The preemption count of the hit at each depth. */
-DECLARE_PER_CPU(unsigned int[MAX_DEPTH], kt_preempt_counts);
+DECLARE_PER_CPU(unsigned int[KTRAIL_MAX_DEPTH], kt_preempt_counts);
 
 /* The event's one sink, if it takes this hit straight into a ring. Else NULL. */
 static __always_inline const struct sink *
 direct_sink(const struct ktrail_event *event)
 {
-	const struct sink *sink = rcu_dereference_raw_check(event->direct_sink);
-
-	return likely(sink && READ_ONCE(sink->trackers->passes_every_task)) ?
-		       sink :
-		       NULL;
+	return rcu_dereference_raw_check(event->direct_sink);
 }
 
 /* Not atomic: a hit that interrupts leaves the depth as it found it. */
@@ -66,7 +53,8 @@ static __always_inline bool reserve_or_back_out(const struct sink *sink,
 
 /*
  * For a staged hit whose size is now known, to spare it a copy. If it gives true, fill
- * @hit and end with ktrail_commit_in_place(). Otherwise the hit is still staged.
+ * @hit, end with ktrail_commit_tried(), and turn preemption on. Otherwise the hit is
+ * still staged.
  */
 static __always_inline bool ktrail_try_unstage(struct ktrail_event *event,
 					       size_t size,
@@ -101,7 +89,7 @@ static __always_inline bool ktrail_try_reserve(struct ktrail_event *event,
 	return false;
 }
 
-/* Ends a hit for which ktrail_try_reserve() gave true. */
+/* Ends a hit for which either of those gave true. */
 static __always_inline void ktrail_commit_tried(const struct ktrail_hit *hit)
 {
 	ring_commit_outermost(hit->ring);

@@ -6,7 +6,7 @@
  * off from enter() to leave(), which keeps a writer on its ring's CPU and makes
  * it a reader for synchronize_rcu().
  *
- * ktrail_reserve() and ktrail_submit() only choose a path, and end in tail calls.
+ * kt_reserve() and ktrail_submit() only choose a path, and end in tail calls.
  * Thus no hit pays for the stack frame of a path that it does not take.
  */
 #include "src/core/record.h"
@@ -27,10 +27,11 @@ struct scratch {
 static_assert(CONTEXTS_MAX_SIZE <= HIT_SCRATCH_SIZE);
 
 DEFINE_PER_CPU(size_t, kt_depth);
-DEFINE_PER_CPU(unsigned int[MAX_DEPTH], kt_preempt_counts);
+DEFINE_PER_CPU(struct ring *[KTRAIL_MAX_DEPTH], kt_reserved_rings);
+DEFINE_PER_CPU(unsigned int[KTRAIL_MAX_DEPTH], kt_preempt_counts);
 
 /* One for each depth. NULL if there was no memory. */
-static DEFINE_PER_CPU(struct scratch *[MAX_DEPTH], scratch);
+static DEFINE_PER_CPU(struct scratch *[KTRAIL_MAX_DEPTH], scratch);
 
 DEFINE_PER_CPU(const struct ktrail_site *, ktrail_current_site);
 
@@ -66,7 +67,7 @@ static __always_inline void leave(void)
 static __always_inline bool is_too_deep(size_t outer)
 {
 	return unlikely(outer >= 2) &&
-	       (outer >= MAX_DEPTH ||
+	       (outer >= KTRAIL_MAX_DEPTH ||
 		!((__this_cpu_read(kt_preempt_counts[outer - 2]) ^
 		   preempt_count()) &
 		  (NMI_MASK | HARDIRQ_MASK | SOFTIRQ_OFFSET)));
@@ -79,7 +80,7 @@ static __always_inline bool is_too_deep(size_t outer)
 static noinline bool look_up_current_task(struct trackers *trackers)
 {
 	return READ_ONCE(trackers->is_running) &&
-	       (__this_cpu_read(kt_depth) > MAX_DEPTH ||
+	       (__this_cpu_read(kt_depth) > KTRAIL_MAX_DEPTH ||
 		kt_trackers_pass_current(trackers));
 }
 
@@ -93,7 +94,7 @@ bool ktrail_is_own_call(void)
 {
 	size_t hits = __this_cpu_read(kt_depth);
 
-	if (!hits || hits > MAX_DEPTH)
+	if (!hits || hits > KTRAIL_MAX_DEPTH)
 		return hits;
 	return interrupt_level(__this_cpu_read(kt_preempt_counts[hits - 1])) ==
 	       interrupt_level(preempt_count());
@@ -333,57 +334,61 @@ void ktrail_submit_state(struct ktrail_session *session,
 	leave();
 }
 
-static __always_inline struct ktrail_hit leave_if_none(struct ktrail_hit hit)
+/* What kt_reserve() returns, for a hit that has interrupted @outer others. */
+static __always_inline void *hand_over(struct ktrail_hit hit, size_t outer)
 {
-	if (unlikely(!hit.payload))
+	if (likely(hit.payload))
+		__this_cpu_write(kt_reserved_rings[outer], hit.ring);
+	else
 		abandon();
-	return hit;
+	return hit.payload;
 }
 
-/* For a writer that has entered the ring. */
-static noinline struct ktrail_hit reserve_slowly(const struct sink *sink,
-						 size_t size, struct ring *ring)
+/* For the outermost writer, which has entered the ring. */
+static noinline void *reserve_slowly(const struct sink *sink, size_t size,
+				     struct ring *ring)
 {
-	return leave_if_none((struct ktrail_hit){
-		kt_ring_reserve_slowly(ring, &sink->header, size), ring });
+	void *payload = kt_ring_reserve_slowly(ring, &sink->header, size);
+
+	return hand_over((struct ktrail_hit){ payload, ring }, 0);
 }
 
 /* With trackers or contexts, or on a CPU that has no ring. */
-static noinline struct ktrail_hit reserve_with_extras(const struct sink *sink,
-						      size_t size)
+static noinline void *reserve_with_extras(const struct sink *sink, size_t size)
 {
 	struct ktrail_hit hit = {};
 
 	if (passes_trackers(sink->trackers))
 		hit = sink->contexts ? reserve_with_contexts(sink, size) :
 				       reserve(sink, size);
-	return leave_if_none(hit);
+	return hand_over(hit, __this_cpu_read(kt_depth) - 1);
 }
 
 /* For a hit that has interrupted no other, and so is its ring's outermost writer. */
-static noinline struct ktrail_hit reserve_direct(const struct sink *sink,
-						 size_t size)
+static noinline void *reserve_direct(const struct sink *sink, size_t size)
 {
 	u64 now = port_clock();
-	struct ktrail_hit hit = { .ring = __this_cpu_read(sink->slots->ring) };
+	struct ring *ring = __this_cpu_read(sink->slots->ring);
+	void *payload;
 
-	if (unlikely(!hit.ring))
+	if (unlikely(!ring))
 		return reserve_with_extras(sink, size);
-	ring_set_nesting(hit.ring, 1);
-	if (likely(ring_reserve_at_once(hit.ring, &sink->header, size, now,
-					&hit.payload)))
-		return hit;
-	return reserve_slowly(sink, size, hit.ring);
+	ring_set_nesting(ring, 1);
+	if (unlikely(!ring_reserve_at_once(ring, &sink->header, size, now,
+					   &payload)))
+		return reserve_slowly(sink, size, ring);
+	__this_cpu_write(kt_reserved_rings[0], ring);
+	return payload;
 }
 
-static noinline struct ktrail_hit refuse(struct ktrail_event *event)
+static noinline void *refuse(struct ktrail_event *event)
 {
 	ktrail_discard(event);
-	return (struct ktrail_hit){};
+	return NULL;
 }
 
-static __always_inline struct ktrail_hit
-reserve_or_stage(struct ktrail_event *event, size_t size)
+static __always_inline void *reserve_or_stage(struct ktrail_event *event,
+					      size_t size)
 {
 	size_t outer = deepen();
 	const struct sink *sink;
@@ -406,10 +411,11 @@ reserve_or_stage(struct ktrail_event *event, size_t size)
 	area = __this_cpu_read(scratch[outer]);
 	if (unlikely(!area))
 		return refuse(event);
-	return (struct ktrail_hit){ area->payload };
+	__this_cpu_write(kt_reserved_rings[outer], NULL);
+	return area->payload;
 }
 
-struct ktrail_hit ktrail_reserve(struct ktrail_event *event, size_t size)
+void *kt_reserve(struct ktrail_event *event, size_t size)
 {
 	const struct sink *sink;
 
@@ -433,7 +439,7 @@ static int prepare_cpu(unsigned int cpu)
 	struct scratch **areas = per_cpu(scratch, cpu);
 	unsigned int i;
 
-	for (i = 0; i < MAX_DEPTH; i++) {
+	for (i = 0; i < KTRAIL_MAX_DEPTH; i++) {
 		if (!areas[i])
 			areas[i] =
 				vzalloc_node(sizeof(**areas), cpu_to_node(cpu));
@@ -469,6 +475,6 @@ void kt_record_exit(void)
 
 	cpuhp_remove_state_nocalls(hotplug_state);
 	for_each_possible_cpu(cpu)
-		for (i = 0; i < MAX_DEPTH; i++)
+		for (i = 0; i < KTRAIL_MAX_DEPTH; i++)
 			vfree(per_cpu(scratch, cpu)[i]);
 }

@@ -8,11 +8,26 @@
 #define for_each_target(target, session) \
 	list_for_each_entry(target, &(session)->targets, session_node)
 
+/* Hits skip the trackers only while those would pass them all. */
+static void allow_skipping(struct ktrail_session *session, bool allow)
+{
+	struct trackers *trackers = &session->trackers;
+	struct target *target;
+
+	allow &= trackers->passes_every_task;
+	if (trackers->may_be_skipped == allow)
+		return;
+	trackers->may_be_skipped = allow;
+	for_each_target(target, session)
+		kt_target_update_direct_sinks(target);
+}
+
 /* Stops the hits of all targets, and waits for the last of them. */
 static void deactivate(struct ktrail_session *session)
 {
 	struct target *target;
 
+	allow_skipping(session, false);
 	kt_trackers_set_running(&session->trackers, false);
 	for_each_target(target, session)
 		kt_target_deactivate(target);
@@ -59,6 +74,7 @@ static int start_locked(struct ktrail_session *session, bool skips_failed)
 
 	/* Attaching took a while. All events begin here, at one moment. */
 	kt_trackers_set_running(&session->trackers, true);
+	allow_skipping(session, true);
 	kt_metadata_set_running(session->metadata, true);
 
 	for_each_target(target, session) {
@@ -157,7 +173,9 @@ int kt_session_track(struct ktrail_session *session, enum tracker_kind kind,
 	int error;
 
 	mutex_lock(&kt_lock);
+	allow_skipping(session, false);
 	error = kt_trackers_change(&session->trackers, kind, id, track);
+	allow_skipping(session, true);
 	mutex_unlock(&kt_lock);
 	return error;
 }

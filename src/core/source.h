@@ -214,10 +214,32 @@ struct ktrail_hit {
 };
 
 /*
+ * Task, softirq, interrupt and NMI, and one more for a context that enters
+ * twice, as when a copy from user space fires the page fault tracepoint.
+ */
+#define KTRAIL_MAX_DEPTH 5
+
+/* The hits under way on a CPU. At 0, none of its rings has a writer. */
+DECLARE_PER_CPU(size_t, kt_depth);
+
+/* For ktrail_reserve(): to return both halves, x86 would need a frame pointer. */
+DECLARE_PER_CPU(struct ring *[KTRAIL_MAX_DEPTH], kt_reserved_rings);
+void *kt_reserve(struct ktrail_event *event, size_t size);
+
+/*
  * For a size known beforehand. @payload has no alignment, as it usually lies
  * in the ring. End with ktrail_commit(), given the same event and size.
  */
-struct ktrail_hit ktrail_reserve(struct ktrail_event *event, size_t size);
+static __always_inline struct ktrail_hit
+ktrail_reserve(struct ktrail_event *event, size_t size)
+{
+	struct ktrail_hit hit = { kt_reserve(event, size) };
+
+	if (likely(hit.payload))
+		hit.ring = __this_cpu_read(
+			kt_reserved_rings[__this_cpu_read(kt_depth) - 1]);
+	return hit;
+}
 
 /*
  * For a size not yet known. Returns KTRAIL_PAYLOAD_MAX bytes of scratch,

@@ -122,17 +122,15 @@
 	__builtin_memset(__entry->item, 0, sizeof(__entry->item));
 #define TP_APPEND(item, location) \
 	__entry->__data_loc_##item = location; \
-	if (unlikely(!__entry->__data_loc_##item)) { \
-		ktrail_discard(&__event->event); \
-		return; \
-	}
+	if (unlikely(!__entry->__data_loc_##item)) \
+		return ktrail_discard(&__event->event);
 #define __dynamic_array(type, item, count) \
-	TP_APPEND(item, tp_append_zeros(__entry, &__size, array_size(count, sizeof(type))))
+	TP_APPEND(item, tp_append_zeros(__entry, &__tail, array_size(count, sizeof(type))))
 #define __string(item, source) \
-	TP_APPEND(item, tp_append_string(__entry, &__size, source))
+	TP_APPEND(item, tp_append_string(__entry, &__tail, source))
 #define __assign_str(item, ...) (void)__entry->__is_string_##item;
 #define __get_dynamic_array(item) \
-	((void *)__entry + (__entry->__data_loc_##item & U16_MAX))
+	(__tail.is_plain = false, (void *)__entry + (__entry->__data_loc_##item & U16_MAX))
 #define __get_dynamic_array_len(item) (__entry->__data_loc_##item >> 16)
 #define __get_str(item) ((char *)__get_dynamic_array(item))
 #define TP_CLASS(class, proto, fields, assign) \
@@ -140,8 +138,8 @@
 	{ \
 		struct tp_event *__event = __data; \
 		struct tp_record_##class *__entry; \
-		size_t __size = sizeof(*__entry); \
-		struct ktrail_hit __hit = tp_begin(__event, __size); \
+		struct tp_tail __tail = { sizeof(*__entry), .is_plain = true }; \
+		struct ktrail_hit __hit = tp_begin(__event, sizeof(*__entry)); \
 		\
 		__entry = __hit.payload; \
 		if (!__entry) \
@@ -153,9 +151,10 @@
 			ktrail_commit_in_place(__hit.ring); \
 		} else if (__event->is_verbatim) { \
 			tp_mend_##class(__entry); \
-			ktrail_submit(&__event->event, __entry, __size); \
+			ktrail_submit(&__event->event, __entry, __tail.end); \
 		} else { \
-			kt_tp_submit(__event, __entry, __size); \
+			kt_tp_submit(__event, __entry, __tail.end, \
+				     __tail.is_plain ? __tail.nr_letters : -1); \
 		} \
 	}
 #include TP_SOURCE

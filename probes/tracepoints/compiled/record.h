@@ -20,32 +20,47 @@ static __always_inline struct ktrail_hit tp_begin(struct tp_event *event,
 	return (struct ktrail_hit){ scratch ? scratch + TP_RECORD_MAX : NULL };
 }
 
-/*
- * These add data to a staged record of *@size bytes. They return its location
- * word, or 0 if there is no room.
+/**
+ * struct tp_tail - the data that follows a staged record's fields
+ * @end: its offset in the record
+ * @nr_letters: in its strings, without their NULs
+ * @is_plain: it holds nothing but those strings, and no other code has touched them
  */
-static inline u32 tp_locate(size_t *size, size_t length)
-{
-	u32 location = length << 16 | *size;
+struct tp_tail {
+	size_t end;
+	size_t nr_letters;
+	bool is_plain;
+};
 
-	*size += length;
+/* These add data to the tail. They return its location word, or 0 if there is no room. */
+static __always_inline u32 tp_locate(struct tp_tail *tail, size_t length)
+{
+	u32 location = length << 16 | tail->end;
+
+	tail->end += length;
 	return location;
 }
 
-static inline u32 tp_append_zeros(void *record, size_t *size, size_t length)
+static __always_inline u32 tp_append_zeros(void *record, struct tp_tail *tail,
+					   size_t length)
 {
-	if (length > TP_RECORD_MAX - *size)
+	if (length > TP_RECORD_MAX - tail->end)
 		return 0;
-	memset(record + *size, 0, length);
-	return tp_locate(size, length);
+	memset(record + tail->end, 0, length);
+	tail->is_plain = false;
+	return tp_locate(tail, length);
 }
 
-static inline u32 tp_append_string(void *record, size_t *size, const char *text)
+static __always_inline u32 tp_append_string(void *record, struct tp_tail *tail,
+					    const char *text)
 {
-	ssize_t length = strscpy((char *)record + *size, text ?: "(null)",
-				 TP_RECORD_MAX - *size);
+	ssize_t length = strscpy((char *)record + tail->end, text ?: "(null)",
+				 TP_RECORD_MAX - tail->end);
 
-	return length < 0 ? 0 : tp_locate(size, length + 1);
+	if (length < 0)
+		return 0;
+	tail->nr_letters += length;
+	return tp_locate(tail, length + 1);
 }
 
 #endif

@@ -89,12 +89,15 @@ enum tracker_kind {
  * struct trackers - the tasks whose hits a session takes. Changed under kt_lock
  * @is_running: without this it takes none
  * @passes_every_task: it is running, and @restricted is 0
+ * @may_be_skipped: hits may go straight into a ring without a look at the trackers.
+ *	It is cleared before @passes_every_task, and set after it
  * @restricted: a bit for each tracker that passes only its @ids
  * @each: by enum tracker_kind
  */
 struct trackers {
 	bool is_running;
 	bool passes_every_task;
+	bool may_be_skipped;
 	unsigned long restricted;
 	struct tracker {
 		const struct filter_context *current_id;

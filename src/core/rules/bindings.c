@@ -95,13 +95,14 @@ static void update_room(struct ktrail_event *event, size_t room)
 	WRITE_ONCE(event->room, max_t(size_t, room, KTRAIL_ROOM_MIN));
 }
 
-/* Most hits have one sink with no filter or context, and find that out by one load. */
+/* Most hits have one sink with no filter, context or tracker, and find that out by one load. */
 static void update_direct_sink(struct ktrail_event *event)
 {
 	const struct sink *sink =
 		hlist_entry_safe(event->sinks.first, struct sink, node);
 
-	if (sink && (sink->node.next || sink->delivery != DELIVER_DIRECT))
+	if (sink && (sink->node.next || sink->delivery != DELIVER_DIRECT ||
+		     !sink->trackers->may_be_skipped))
 		sink = NULL;
 	rcu_assign_pointer(event->direct_sink, sink);
 }
@@ -452,6 +453,16 @@ int kt_target_activate(struct target *target, bool skips_failed)
 	list_move_tail(&target->known_node, &known_targets);
 	target->is_started = true;
 	return for_each_rule(target, sync_rule_bindings, skips_failed);
+}
+
+void kt_target_update_direct_sinks(struct target *target)
+{
+	unsigned long serial;
+	struct sink *sink;
+
+	lockdep_assert_held(&kt_lock);
+	xa_for_each(&target->sinks, serial, sink)
+		update_direct_sink(sink->event);
 }
 
 void kt_target_deactivate(struct target *target)

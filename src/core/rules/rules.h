@@ -105,6 +105,9 @@ int kt_target_activate(struct target *target, bool skips_failed);
 void kt_target_deactivate(struct target *target);
 void kt_target_release(struct target *target);
 
+/* After a change of its trackers' @may_be_skipped. Needs kt_lock. */
+void kt_target_update_direct_sinks(struct target *target);
+
 /* Logs why an active rule records nothing, if that is so. Needs kt_lock. */
 void kt_rule_diagnose(struct rule *rule);
 
