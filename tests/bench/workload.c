@@ -101,8 +101,10 @@ static void ask_parent(void)
 	getppid();
 }
 
+/* A new one, since a write costs less once the file has been written back. */
 static void open_file(void)
 {
+	unlink(DISK "/written");
 	file = open(DISK "/written", O_WRONLY | O_CREAT, 0600);
 }
 
