@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* SPDX-License-Identifier: GPL-2.0 */
 /*
  * How one probe takes any tracepoint's arguments, and passes them on. With BPF, no trace
  * event has more than twelve, or one wider than a word. Where it has fewer, the rest are

@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* SPDX-License-Identifier: GPL-2.0 */
 /*
  * The event path's usual case, inline: one channel takes the hit, and its ring has room.
  * A source that cannot afford the calls of source.h uses the ktrail_ functions.

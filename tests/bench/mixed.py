@@ -1,5 +1,4 @@
 # SPDX-License-Identifier: GPL-2.0
-# SPDX-License-Identifier: GPL-2.0
 """All trace events, under a load of files, sockets, processes and timers.
 
 System calls are left out: the tracers record different things of those.

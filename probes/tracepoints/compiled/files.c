@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-// SPDX-License-Identifier: GPL-2.0
 #include <linux/backing-dev.h>
 #include <linux/fs.h>
 #include <linux/pagemap.h>

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-// SPDX-License-Identifier: GPL-2.0
 #include <net/ip_fib.h>
 #include <net/sch_generic.h>
 #include <net/tcp.h>

@@ -1,5 +1,4 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* SPDX-License-Identifier: GPL-2.0 */
 /* struct kmem_cache, where the headers package has it. The slab events read it. */
 #ifndef KTRAIL_BASE_COMPAT_SLUB_CACHE_H
 #define KTRAIL_BASE_COMPAT_SLUB_CACHE_H

@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-// SPDX-License-Identifier: GPL-2.0
 #include <linux/preempt.h>
 
 unsigned char (*const test)(void) = interrupt_context_level;

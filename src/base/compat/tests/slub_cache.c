@@ -1,5 +1,4 @@
 // SPDX-License-Identifier: GPL-2.0
-// SPDX-License-Identifier: GPL-2.0
 #include "src/base/compat/slub_cache.h"
 
 /* The header is there whichever allocator the kernel uses. */
