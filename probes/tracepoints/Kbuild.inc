@@ -12,6 +12,9 @@ tp-need-perf := run_time read_back carrier
 left-out += $(if $(CONFIG_PERF_EVENTS),,$(tp-need-perf:%=probes/tracepoints/%.o))
 ktrail-y += $(tp-wrappers:.c=.o)
 
+# Sparse lacks this operator, and so does not check the headers that may be missing.
+CHECKFLAGS += '-D__has_include(header)=0'
+
 # A warning does not cost a class its place in the scan, so it may not fail here.
 $(foreach u,$(tp-units),$(eval CFLAGS_$(tp-gen)/$u.o += -Wno-error))
 

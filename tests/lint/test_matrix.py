@@ -13,7 +13,9 @@ JOBS = [job for name in matrix.KERNELS for job in matrix.jobs(name, with_slow=Tr
 
 def test_each_listed_test_exists():
     for job in JOBS:
-        defined = re.findall(r"^def (test_\w+)", (ROOT / job.file).read_text(), re.MULTILINE)
+        # A file may import another's tests, to run them in its own setting.
+        text = (ROOT / job.file).read_text()
+        defined = re.findall(r"^(?:def |    )(test_\w+)[(,]", text, re.MULTILINE)
         assert {test.partition("[")[0] for test in job.tests or ()} <= set(defined), job
 
 
