@@ -207,7 +207,8 @@ int kt_dump_tasks(struct ktrail_session *session)
 	xa_init(&walk->dumped_tables);
 
 	while (!error && (task = next_thread_from(&id))) {
-		error = dump_task(walk, task);
+		if (ktrail_session_may_know(session, task))
+			error = dump_task(walk, task);
 		put_task_struct(task);
 		cond_resched();
 	}

@@ -349,6 +349,36 @@ static int add_layout(struct builder *builder)
 	return builder->draft.error;
 }
 
+/* Where the payload has the 32-bit integer @name, if that is always the same place. */
+static bool find_offset(const struct ctf_type *payload, const char *name,
+			u16 *offset)
+{
+	const struct ctf_field *field = payload->fields;
+
+	for (*offset = 0; field < payload->fields + payload->count; field++) {
+		const struct ctf_type *type = &field->type;
+
+		if (!strcmp(field->name, name))
+			return type->kind == CTF_INTEGER && type->bits == 32;
+		if (type->kind == CTF_ARRAY)
+			*offset += type->count * type->element->bits / 8;
+		else if (type->kind == CTF_INTEGER || type->kind == CTF_ENUM)
+			*offset += type->bits / 8;
+		else
+			break;
+	}
+	return false;
+}
+
+static void set_concern(struct ktrail_event *event)
+{
+	const char *field = NULL;
+
+	event->concern = kt_tp_concern(&event->names, &field);
+	if (field && !find_offset(&event->payload, field, &event->tid_at))
+		event->concern = KTRAIL_CONCERNS_ALL;
+}
+
 static int build(struct builder *builder)
 {
 	const struct tp_definition *definition = builder->definition;
@@ -394,6 +424,7 @@ struct tp_event *kt_tp_describe(const struct tp_definition *definition)
 		kt_tp_free(&builder.event->event);
 		return ERR_PTR(error);
 	}
+	set_concern(&builder.event->event);
 	return builder.event;
 }
 

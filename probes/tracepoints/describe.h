@@ -59,6 +59,10 @@ const struct tp_system *kt_tp_system(const char *name);
 /* LTTng's name for an event, or NULL if it is the kernel's. */
 const char *kt_tp_lttng_name(const struct tp_system *system, const char *event);
 
+/* With KTRAIL_CONCERNS_THREAD, it also names the @field that has the thread's id. */
+enum ktrail_concern kt_tp_concern(const struct event_names *names,
+				  const char **field);
+
 /* The next override for a field after @previous, which is NULL at first. */
 const struct field_override *
 kt_tp_next_override(const struct tp_system *system,

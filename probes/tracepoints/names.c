@@ -524,3 +524,31 @@ kt_tp_next_override(const struct tp_system *system,
 			return override;
 	return NULL;
 }
+
+enum ktrail_concern kt_tp_concern(const struct event_names *names,
+				  const char **field)
+{
+	static const struct {
+		const char *group;
+		const char *name;
+		const char *field;
+	} concerns[] = {
+		{ "block", "block_rq_complete" },
+		{ "sched", "sched_migrate_task", "tid" },
+		{ "sched", "sched_switch", "next_tid" },
+		{ "sched", "sched_wakeup", "tid" },
+		{ "sched", "sched_wakeup_new", "tid" },
+		{ "sched", "sched_waking", "tid" },
+	};
+	size_t i;
+
+	for (i = 0; i < ARRAY_SIZE(concerns); i++) {
+		if (!strcmp(concerns[i].name, names->name) &&
+		    !strcmp(concerns[i].group, names->group)) {
+			*field = concerns[i].field;
+			return *field ? KTRAIL_CONCERNS_THREAD :
+					KTRAIL_CONCERNS_ALL;
+		}
+	}
+	return KTRAIL_CONCERNS_NO_OTHER;
+}

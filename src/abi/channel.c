@@ -79,6 +79,14 @@ static int add_context(struct channel *channel, const void __user *from)
 	return kt_channel_add_context(channel, &config);
 }
 
+static int reply_with_count(struct channel *channel, void __user *to)
+{
+	u64 count;
+
+	return kt_channel_count_recorded(channel, &count) ?:
+		       kt_request_reply(to, &count, sizeof(count));
+}
+
 static long channel_ioctl(struct file *file, unsigned int request,
 			  unsigned long argument)
 {
@@ -95,6 +103,8 @@ static long channel_ioctl(struct file *file, unsigned int request,
 					     request == KTRAIL_ENABLE);
 	case KTRAIL_CONTEXT:
 		return add_context(channel, (const void __user *)argument);
+	case KTRAIL_GET_RECORDED:
+		return reply_with_count(channel, (void __user *)argument);
 	default:
 		return -ENOTTY;
 	}

@@ -13,6 +13,18 @@
 
 static struct proc_dir_entry *control_file;
 
+static long host_pid(unsigned long id)
+{
+	struct task_struct *task;
+	long pid;
+
+	rcu_read_lock();
+	task = id > INT_MAX ? NULL : pid_task(find_vpid(id), PIDTYPE_PID);
+	pid = task ? task_tgid_nr(task) : -ESRCH;
+	rcu_read_unlock();
+	return pid;
+}
+
 static long control_ioctl(struct file *file, unsigned int request,
 			  unsigned long argument)
 {
@@ -37,6 +49,8 @@ static long control_ioctl(struct file *file, unsigned int request,
 		return kt_notifier_group_open();
 	case KTRAIL_BOOT_SESSION:
 		return kt_boot_open();
+	case KTRAIL_HOST_PID:
+		return host_pid(argument);
 	default:
 		return kt_listing_ioctl(request, reply);
 	}

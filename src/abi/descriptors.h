@@ -13,6 +13,7 @@
 #include <linux/uaccess.h>
 
 #include <ktrail/abi_counter.h>
+#include <ktrail/abi_record.h>
 
 #include "src/core/channel.h"
 #include "src/core/rules/rules.h"

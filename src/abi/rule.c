@@ -59,6 +59,23 @@ static int warn_if_refused(const struct target *target, int error)
 	return error;
 }
 
+static int test_filter(struct rule *rule, void __user *to)
+{
+	struct ktrail_abi_filter_test reply = {};
+	struct filter_fault fault = {};
+	int count = kt_rule_test_filter(rule, &fault);
+
+	if (count < 0)
+		return count;
+	reply.nr_events = count;
+	if (!count) {
+		strscpy_pad(reply.name, fault.name ?: "", sizeof(reply.name));
+		strscpy_pad(reply.reason, fault.reason ?: "",
+			    sizeof(reply.reason));
+	}
+	return kt_request_reply(to, &reply, sizeof(reply));
+}
+
 long kt_rule_ioctl(struct file *file, unsigned int request,
 		   unsigned long argument)
 {
@@ -76,6 +93,8 @@ long kt_rule_ioctl(struct file *file, unsigned int request,
 	case KTRAIL_FILTER:
 	case KTRAIL_CAPTURE:
 		return add_bytecode(rule, from, request == KTRAIL_CAPTURE);
+	case KTRAIL_TEST_FILTER:
+		return test_filter(rule, (void __user *)argument);
 	case KTRAIL_ADD_CALLSITE:
 		if (copy_from_user(&offset, from, sizeof(offset)))
 			return -EFAULT;

@@ -155,6 +155,10 @@ static long session_ioctl(struct file *file, unsigned int request,
 	case KTRAIL_UNTRACK_ID:
 		return change_tracker(session, request == KTRAIL_TRACK_ID,
 				      pointer);
+	case KTRAIL_FOLLOW:
+		return argument > INT_MAX ?
+			       -ESRCH :
+			       kt_session_follow(session, argument);
 	default:
 		return -ENOTTY;
 	}

@@ -25,7 +25,9 @@ static int prepare_sink(struct sink *sink)
 		     contexts->max_size;
 
 	sink->contexts = contexts->max_size ? contexts : NULL;
-	if (!contexts->is_variable)
+	/* Only its payload tells whether a hit in another task concerns a family. */
+	if (!contexts->is_variable &&
+	    !(sink->trackers->family && sink->event->concern))
 		sink->unfiltered_delivery =
 			sink->contexts ? DELIVER_WITH_CONTEXTS : DELIVER_DIRECT;
 
@@ -156,4 +158,17 @@ int kt_channel_add_context(struct channel *channel,
 		error = kt_context_set_add(&channel->contexts, config);
 	mutex_unlock(channel->target.setup_lock);
 	return error;
+}
+
+int kt_channel_count_recorded(struct channel *channel, u64 *count)
+{
+	unsigned int cpu;
+
+	if (!READ_ONCE(channel->contexts.max_size))
+		return -EINVAL;
+	*count = 0;
+	for_each_possible_cpu(cpu)
+		*count += READ_ONCE(per_cpu_ptr(channel->buffers.slots, cpu)
+					    ->nr_with_contexts);
+	return 0;
 }

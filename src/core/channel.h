@@ -41,6 +41,9 @@ struct channel *kt_channel_create(struct ktrail_session *session,
 int kt_channel_add_context(struct channel *channel,
 			   const struct context_config *config);
 
+/* The events that it has put into its buffers. -EINVAL if it has no contexts. */
+int kt_channel_count_recorded(struct channel *channel, u64 *count);
+
 /*
  * The unattended channel records with no descriptor to keep it, until a client
  * collects its trace. Setting it, at load, hands over its rules and the reference

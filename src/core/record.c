@@ -79,15 +79,35 @@ static __always_inline bool is_too_deep(size_t outer)
  */
 static noinline bool look_up_current_task(struct trackers *trackers)
 {
-	return READ_ONCE(trackers->is_running) &&
-	       (__this_cpu_read(kt_depth) > KTRAIL_MAX_DEPTH ||
-		kt_trackers_pass_current(trackers));
+	return __this_cpu_read(kt_depth) > KTRAIL_MAX_DEPTH ||
+	       kt_trackers_pass_current(trackers);
 }
 
 static __always_inline bool passes_trackers(struct trackers *trackers)
 {
-	return likely(READ_ONCE(trackers->passes_every_task)) ||
-	       look_up_current_task(trackers);
+	/* A start or a stop may come at any moment, so plain loads will do. */
+	return likely(data_race(trackers->is_running)) &&
+	       (!trackers->family ||
+		family_has(trackers->family, current->pid)) &&
+	       (likely(!data_race(trackers->restricted)) ||
+		look_up_current_task(trackers));
+}
+
+/* For a hit in a task that the sink does not take. Without @payload, it may be so. */
+static noinline bool concerns_family(const struct sink *sink,
+				     const void *payload)
+{
+	const struct trackers *trackers = sink->trackers;
+	u32 tid;
+
+	/* The other trackers can judge only the current task. */
+	if (!trackers->family || !READ_ONCE(trackers->is_running) ||
+	    READ_ONCE(trackers->restricted))
+		return false;
+	if (sink->event->concern == KTRAIL_CONCERNS_ALL || !payload)
+		return true;
+	memcpy(&tid, payload + sink->event->tid_at, sizeof(tid));
+	return family_has(trackers->family, tid);
 }
 
 bool ktrail_is_own_call(void)
@@ -117,9 +137,11 @@ static noinline void count_lost(const struct sink *sink, u64 hits)
 }
 
 /* Notifiers have no trackers, and take every task. */
-static __always_inline bool wants_current_task(const struct sink *sink)
+static __always_inline bool wants_hit(const struct sink *sink,
+				      const void *payload)
 {
-	return !sink->trackers || passes_trackers(sink->trackers);
+	return !sink->trackers || passes_trackers(sink->trackers) ||
+	       (sink->event->concern && concerns_family(sink, payload));
 }
 
 void ktrail_discard(struct ktrail_event *event)
@@ -127,7 +149,7 @@ void ktrail_discard(struct ktrail_event *event)
 	const struct sink *sink;
 
 	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
-		if (wants_current_task(sink))
+		if (wants_hit(sink, NULL))
 			count_lost(sink, 1);
 	}
 	leave();
@@ -200,9 +222,11 @@ reserve_with_contexts(const struct sink *sink, size_t size)
 {
 	struct ktrail_hit hit = reserve(sink, sink->contexts->max_size + size);
 
-	if (likely(hit.payload))
-		hit.payload += kt_context_set_write(sink->contexts, hit.payload,
-						    sink->event);
+	if (likely(hit.payload)) {
+		this_cpu_inc(sink->slots->nr_with_contexts);
+		hit.payload += context_set_write(sink->contexts, hit.payload,
+						 sink->event);
+	}
 	return hit;
 }
 
@@ -226,14 +250,16 @@ static noinline void record_staged(const struct sink *sink,
 	} else if (!contexts->is_variable) {
 		hit = reserve_with_contexts(sink, staged->size);
 	} else {
-		size_t size = kt_context_set_write(contexts, kt_hit_scratch(),
-						   staged->event);
+		size_t size = context_set_write(contexts, kt_hit_scratch(),
+						staged->event);
 
 		hit = reserve(sink, size + staged->size);
-		if (hit.payload)
+		if (hit.payload) {
+			this_cpu_inc(sink->slots->nr_with_contexts);
 			hit.payload =
 				memcpy(hit.payload, kt_hit_scratch(), size) +
 				size;
+		}
 	}
 	fill_and_commit(hit, staged->payload, staged->size);
 }
@@ -274,7 +300,7 @@ static __always_inline void deliver(struct ktrail_event *event,
 	const struct sink *sink;
 
 	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
-		if (wants_current_task(sink))
+		if (wants_hit(sink, payload))
 			deliver_to(sink, &hit);
 	}
 	leave();

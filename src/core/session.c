@@ -14,7 +14,8 @@ static void allow_skipping(struct ktrail_session *session, bool allow)
 	struct trackers *trackers = &session->trackers;
 	struct target *target;
 
-	allow &= trackers->passes_every_task;
+	allow &= trackers->is_running && !trackers->restricted &&
+		 !trackers->family;
 	if (trackers->may_be_skipped == allow)
 		return;
 	trackers->may_be_skipped = allow;
@@ -28,7 +29,7 @@ static void deactivate(struct ktrail_session *session)
 	struct target *target;
 
 	allow_skipping(session, false);
-	kt_trackers_set_running(&session->trackers, false);
+	WRITE_ONCE(session->trackers.is_running, false);
 	for_each_target(target, session)
 		kt_target_deactivate(target);
 	/* Hits keep preemption off, which makes them RCU readers. */
@@ -73,7 +74,7 @@ static int start_locked(struct ktrail_session *session, bool skips_failed)
 	}
 
 	/* Attaching took a while. All events begin here, at one moment. */
-	kt_trackers_set_running(&session->trackers, true);
+	WRITE_ONCE(session->trackers.is_running, true);
 	allow_skipping(session, true);
 	kt_metadata_set_running(session->metadata, true);
 
@@ -178,6 +179,42 @@ int kt_session_track(struct ktrail_session *session, enum tracker_kind kind,
 	allow_skipping(session, true);
 	mutex_unlock(&kt_lock);
 	return error;
+}
+
+static int follow(struct trackers *trackers, pid_t id)
+{
+	struct family *family = trackers->family ?: kt_family_create();
+	int error = IS_ERR(family) ? PTR_ERR(family) :
+				     kt_family_add(family, id);
+
+	/* The release pairs with ktrail_session_may_know(). */
+	if (!error)
+		smp_store_release(&trackers->family, family);
+	else if (!IS_ERR(family) && !trackers->family)
+		kt_family_destroy(family);
+	return error;
+}
+
+int kt_session_follow(struct ktrail_session *session, pid_t id)
+{
+	int error = -EBUSY;
+
+	mutex_lock(&session->setup_lock);
+	/* Sinks, which are made at the first start, must know of the family. */
+	if (!session->has_started)
+		error = follow(&session->trackers, id);
+	mutex_unlock(&session->setup_lock);
+	return error;
+}
+
+bool ktrail_session_may_know(const struct ktrail_session *session,
+			     const struct task_struct *task)
+{
+	/* A dump may be asked for at any time. Pairs with follow(). */
+	const struct family *family =
+		smp_load_acquire(&session->trackers.family);
+
+	return !family || family_has(family, task->pid);
 }
 
 int kt_session_add_target(struct ktrail_session *session, struct target *target,

@@ -61,4 +61,7 @@ void kt_session_set_title(struct ktrail_session *session, const char *name,
 int kt_session_track(struct ktrail_session *session, enum tracker_kind kind,
 		     s32 id, bool track);
 
+/* As kt_family_add(). -EBUSY once the session has started. */
+int kt_session_follow(struct ktrail_session *session, pid_t id);
+
 #endif

@@ -22,6 +22,7 @@ struct ktrail_session;
 struct pt_regs;
 struct ring;
 struct sink;
+struct task_struct;
 
 /* The room that ktrail_stage() gives, and so the largest payload. */
 #define KTRAIL_PAYLOAD_MAX 16384
@@ -53,6 +54,15 @@ struct ktrail_event_ops {
 	void (*free)(struct ktrail_event *event);
 };
 
+/* Whom a hit concerns, besides the task in which it happens. */
+enum ktrail_concern {
+	KTRAIL_CONCERNS_NO_OTHER,
+	/* The thread whose id is in the payload, as one that is woken. */
+	KTRAIL_CONCERNS_THREAD,
+	/* It ends work that any task may have begun. */
+	KTRAIL_CONCERNS_ALL,
+};
+
 /**
  * struct ktrail_event - an event class. It never changes once it is added
  * @names: its name in traces, and the others by which people select it
@@ -63,6 +73,8 @@ struct ktrail_event_ops {
  *	the preemption count between the traced site and the core
  * @is_second_reading: it repeats a hit of another event, whose texts could not
  *	be read then: see ktrail_submit_unread()
+ * @concern: an enum ktrail_concern, for the sessions that follow some tasks
+ * @tid_at: with KTRAIL_CONCERNS_THREAD, the offset of a 32-bit id in every payload
  * @node: in its source's @events. The source may use it after a withdrawal
  *
  * @source_index, @room, @refs, @sinks, @direct_sink and @serial are the core's, and
@@ -75,6 +87,8 @@ struct ktrail_event {
 	u8 route;
 	u8 preempt_levels;
 	bool is_second_reading;
+	u8 concern;
+	u16 tid_at;
 
 	u8 source_index;
 	u16 room;
@@ -266,6 +280,10 @@ void ktrail_submit_unread(struct ktrail_event *event, const void *payload,
 void ktrail_submit_state(struct ktrail_session *session,
 			 struct ktrail_event *event, const void *payload,
 			 size_t size);
+
+/* False if @session follows some tasks, and so is to learn nothing of this one. */
+bool ktrail_session_may_know(const struct ktrail_session *session,
+			     const struct task_struct *task);
 
 /* The hit cannot be recorded: counts it as discarded. */
 void ktrail_discard(struct ktrail_event *event);

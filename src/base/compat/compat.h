@@ -124,6 +124,23 @@ static inline void wait_for_atomic_probes(void)
 #endif
 }
 
+/* The second argument of task_newtask. Control-flow integrity checks a probe's type. */
+#ifdef KTRAIL_HAVE_NEW_TASK_FLAGS_U64
+typedef u64 new_task_flags_t;
+#else
+typedef unsigned long new_task_flags_t;
+#endif
+
+/* The kernel's lists have it, but it has not been woken yet. */
+static inline bool task_is_unborn(const struct task_struct *task)
+{
+#ifdef task_is_running
+	return READ_ONCE(task->__state) == TASK_NEW;
+#else
+	return READ_ONCE(task->state) == TASK_NEW;
+#endif
+}
+
 /* A lazy request counts too: it is served at the next tick or return to user space. */
 static inline bool current_needs_reschedule(void)
 {

@@ -60,11 +60,14 @@ void kt_buffer_finalize(struct buffer *buffer);
  * @ring: the buffer's, for writers; NULL while there is none
  * @buffer: the same, for everyone else
  * @missed: events that came while there was no buffer
+ * @nr_with_contexts: events that were recorded with contexts. The shortest way
+ *	into a ring takes none of those, and so need not count
  */
 struct buffer_slot {
 	struct ring *ring;
 	struct buffer *buffer;
 	local64_t missed;
+	u64 nr_with_contexts;
 };
 
 /**

@@ -4,8 +4,11 @@
 #define KTRAIL_CORE_CONTEXTS_CONTEXTS_H
 
 #include <linux/preempt.h>
+#include <linux/sched.h>
 #include <linux/xarray.h>
 
+#include "src/base/clear_text.h"
+#include "src/core/contexts/family.h"
 #include "src/core/source.h"
 
 struct context_step;
@@ -52,13 +55,38 @@ int kt_context_set_add(struct context_set *set,
 /* No hit may use the set any more. */
 void kt_context_set_destroy(struct context_set *set);
 
+static __always_inline void context_put_text(void *to, const char *text,
+					     size_t size)
+{
+	__builtin_memcpy(to, text, size);
+	ktrail_clear_after_nul(to, size);
+}
+
+size_t kt_context_set_write_others(const struct context_set *set, void *to,
+				   const struct ktrail_event *event);
+
 /*
  * For a hit of @event, in any context, with preemption turned off once by the core.
  * The set is not empty, and all its @max_size bytes at @to may be used. Returns the
- * size of the values.
+ * size of the values. Those that most sessions ask for need no loop and no call.
  */
-size_t kt_context_set_write(const struct context_set *set, void *to,
-			    const struct ktrail_event *event);
+static __always_inline size_t context_set_write(const struct context_set *set,
+						void *to,
+						const struct ktrail_event *event)
+{
+	const struct task_struct *task = current;
+
+	if (likely(set->pid_at >= 0))
+		__builtin_memcpy(to + set->pid_at, &task->tgid, sizeof(s32));
+	if (likely(set->tid_at >= 0))
+		__builtin_memcpy(to + set->tid_at, &task->pid, sizeof(s32));
+	if (likely(set->procname_at >= 0))
+		context_put_text(to + set->procname_at, task->comm,
+				 TASK_COMM_LEN);
+	return unlikely(set->has_others) ?
+		       kt_context_set_write_others(set, to, event) :
+		       set->max_size;
+}
 
 /* What filters and captures know as $ctx.NAME, or NULL. Its argument is the event. */
 const struct filter_context *kt_context_find(const char *name);
@@ -88,16 +116,17 @@ enum tracker_kind {
 /**
  * struct trackers - the tasks whose hits a session takes. Changed under kt_lock
  * @is_running: without this it takes none
- * @passes_every_task: it is running, and @restricted is 0
  * @may_be_skipped: hits may go straight into a ring without a look at the trackers.
- *	It is cleared before @passes_every_task, and set after it
+ *	It is cleared before they would turn any away, and set after they no longer do
+ * @family: the only tasks that it takes, or NULL. Set before its first start, under
+ *	the setup lock
  * @restricted: a bit for each tracker that passes only its @ids
  * @each: by enum tracker_kind
  */
 struct trackers {
 	bool is_running;
-	bool passes_every_task;
 	bool may_be_skipped;
+	struct family *family;
 	unsigned long restricted;
 	struct tracker {
 		const struct filter_context *current_id;
@@ -108,13 +137,12 @@ struct trackers {
 
 void kt_trackers_init(struct trackers *trackers);
 void kt_trackers_destroy(struct trackers *trackers);
-void kt_trackers_set_running(struct trackers *trackers, bool is_running);
 
 /* Adds or removes an id, or TRACKER_ALL_IDS. */
 int kt_trackers_change(struct trackers *trackers, enum tracker_kind kind,
 		       s32 id, bool track);
 
-/* Any context, with preemption off. */
+/* The ids alone. Any context, with preemption off. */
 bool kt_trackers_pass_current(struct trackers *trackers);
 
 #endif

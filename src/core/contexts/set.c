@@ -8,7 +8,6 @@
 
 #include "lib/ctf/check.h"
 #include "lib/ctf/output.h"
-#include "src/base/clear_text.h"
 #include "src/base/percpu_perf.h"
 #include "src/core/contexts/readers.h"
 
@@ -20,7 +19,7 @@
 
 enum context_op {
 	OP_END,
-	/* kt_context_set_write() has written it: pid, tid or procname. */
+	/* context_set_write() has written it: pid, tid or procname. */
 	OP_SKIP,
 	OP_NUMBER,
 	OP_TEXT,
@@ -73,12 +72,6 @@ static __always_inline void put_number(void *to, u64 value, size_t size)
 		*(u8 *)to = value;
 }
 
-static __always_inline void put_text(void *to, const char *text, size_t size)
-{
-	__builtin_memcpy(to, text, size);
-	ktrail_clear_after_nul(to, size);
-}
-
 /* Returns the end of the field. */
 static void *write_step(const struct context_step *step, void *to,
 			const struct ktrail_event *event)
@@ -86,7 +79,7 @@ static void *write_step(const struct context_step *step, void *to,
 	if (step->op == OP_NUMBER)
 		put_number(to, step->reader->number(event), step->size);
 	else if (step->op == OP_TEXT)
-		put_text(to, step->reader->text(event), step->size);
+		context_put_text(to, step->reader->text(event), step->size);
 	else if (is_counter(step))
 		put_number(to, kt_percpu_perf_read(&step->counter->perf),
 			   sizeof(u64));
@@ -97,8 +90,8 @@ static void *write_step(const struct context_step *step, void *to,
 	return to + step->size;
 }
 
-static noinline size_t write_others(const struct context_set *set, void *to,
-				    const struct ktrail_event *event)
+size_t kt_context_set_write_others(const struct context_set *set, void *to,
+				   const struct ktrail_event *event)
 {
 	const struct context_step *step;
 	void *at = to;
@@ -106,20 +99,6 @@ static noinline size_t write_others(const struct context_set *set, void *to,
 	for (step = set->steps; step->op != OP_END; step++)
 		at = write_step(step, at, event);
 	return at - to;
-}
-
-/* The contexts that most sessions ask for need no loop and no call. */
-size_t kt_context_set_write(const struct context_set *set, void *to,
-			    const struct ktrail_event *event)
-{
-	if (set->pid_at >= 0)
-		put_number(to + set->pid_at, task_tgid_nr(current),
-			   sizeof(s32));
-	if (set->tid_at >= 0)
-		put_number(to + set->tid_at, task_pid_nr(current), sizeof(s32));
-	if (set->procname_at >= 0)
-		put_text(to + set->procname_at, current->comm, TASK_COMM_LEN);
-	return set->has_others ? write_others(set, to, event) : set->max_size;
 }
 
 static struct context_plan *plan_of(struct context_set *set)

@@ -27,21 +27,8 @@ void kt_trackers_destroy(struct trackers *trackers)
 
 	for (i = 0; i < NR_TRACKERS; i++)
 		xa_destroy(&trackers->each[i].ids);
-}
-
-/* The event path reads both flags without the lock. */
-void kt_trackers_set_running(struct trackers *trackers, bool is_running)
-{
-	WRITE_ONCE(trackers->is_running, is_running);
-	WRITE_ONCE(trackers->passes_every_task,
-		   is_running && !trackers->restricted);
-}
-
-static void set_restricted(struct trackers *trackers, enum tracker_kind kind,
-			   bool is_restricted)
-{
-	assign_bit(kind, &trackers->restricted, is_restricted);
-	kt_trackers_set_running(trackers, trackers->is_running);
+	if (trackers->family)
+		kt_family_destroy(trackers->family);
 }
 
 int kt_trackers_change(struct trackers *trackers, enum tracker_kind kind,
@@ -56,7 +43,7 @@ int kt_trackers_change(struct trackers *trackers, enum tracker_kind kind,
 		return -EINVAL;
 
 	if (id == TRACKER_ALL_IDS) {
-		set_restricted(trackers, kind, !track);
+		assign_bit(kind, &trackers->restricted, !track);
 		/* A hit that still saw the restriction must find its id. */
 		if (track && tracker->nr_ids)
 			synchronize_rcu();
@@ -80,7 +67,7 @@ int kt_trackers_change(struct trackers *trackers, enum tracker_kind kind,
 	if (error)
 		return error == -EBUSY ? -EEXIST : error;
 	tracker->nr_ids++;
-	set_restricted(trackers, kind, true);
+	set_bit(kind, &trackers->restricted);
 	return 0;
 }
 

@@ -71,6 +71,7 @@ static void write_preamble(struct ctf_output *output, void *data)
 		{ "sysname", init_utsname()->sysname },
 		{ "kernel_release", init_utsname()->release },
 		{ "kernel_version", init_utsname()->version },
+		{ "machine", init_utsname()->machine },
 		{ "tracer_name", TRACER_NAME },
 		{ "tracer_major", .number = TRACER_MAJOR },
 		{ "tracer_minor", .number = TRACER_MINOR },

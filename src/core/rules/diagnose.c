@@ -149,3 +149,53 @@ int kt_rule_check(struct rule *rule)
 		  ESCAPED(rule->selection.pattern.text), obstacle);
 	return -EOPNOTSUPP;
 }
+
+static int count_passable(struct rule *rule, struct filter_fault *furthest)
+{
+	struct ktrail_event *event;
+	const char *typo;
+	int count = 0;
+
+	for_each_selected(event, &rule->selection) {
+		struct filter_fault fault;
+		struct filter *filter;
+		const struct filter_scope scope = { &event->payload,
+						    kt_context_find };
+		int error =
+			kt_filter_bind(rule->filter, &scope, &filter, &fault);
+
+		if (error == -ENOMEM)
+			return error;
+		if (!error) {
+			kt_filter_free(filter);
+			count++;
+		} else if (fault.name >= furthest->name) {
+			*furthest = fault;
+		}
+		cond_resched();
+	}
+	if (count || !furthest->is_unknown)
+		return count;
+
+	typo = find_lacking(rule, NULL);
+	if (!typo)
+		furthest->reason =
+			"no one event has it and the filter's other fields";
+	else if (typo != furthest->name)
+		*furthest =
+			(struct filter_fault){ typo,
+					       "none of the events has it" };
+	return 0;
+}
+
+int kt_rule_test_filter(struct rule *rule, struct filter_fault *fault)
+{
+	int result;
+
+	mutex_lock(rule->target->setup_lock);
+	mutex_lock(&kt_lock);
+	result = rule->filter ? count_passable(rule, fault) : -EINVAL;
+	mutex_unlock(&kt_lock);
+	mutex_unlock(rule->target->setup_lock);
+	return result;
+}

@@ -86,6 +86,12 @@ int kt_rule_add_site(struct rule *rule, u64 offset);
 /* Refuses, and logs why, if the rule names one event and that cannot fire. */
 int kt_rule_check(struct rule *rule);
 
+/*
+ * Returns for how many of its events the rule's filter can be true, or an error. If for
+ * none, @fault says why. Its texts last as long as the rule.
+ */
+int kt_rule_test_filter(struct rule *rule, struct filter_fault *fault);
+
 /* Only enabling can fail, and then changes nothing. */
 int kt_rule_set_enabled(struct rule *rule, bool enable);
 int kt_target_set_enabled(struct target *target, bool enable);

@@ -13,7 +13,7 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include "include/uapi/ktrail/abi.h"
+#include "include/uapi/ktrail/abi_record.h"
 
 static inline int must_succeed(int result, const char *call)
 {

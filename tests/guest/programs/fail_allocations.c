@@ -121,6 +121,12 @@ static void try_session(void)
 	}
 	close_session();
 
+	FOR_EACH("follow") {
+		new_session();
+		TRY(ioctl(session, KTRAIL_FOLLOW, getpid()));
+		close_session();
+	}
+
 	FOR_EACH("metadata_stream") {
 		int metadata;
 
