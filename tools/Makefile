@@ -6,6 +6,8 @@ PREFIX ?= /usr/local
 DESTDIR ?=
 OUT ?= build
 CFLAGS ?= -O2 -g
+PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
+PROTOC ?= protoc-c
 ifeq ($(origin CC),default)
 clang = clang $(CROSS_COMPILE:%-=--target=%)
 CC = $(if $(LLVM),$(clang),$(CROSS_COMPILE)gcc)
@@ -23,8 +25,8 @@ program = $(prefix)/bin/ktrail
 manual = $(prefix)/share/man/man1/ktrail.1
 completion = $(prefix)/share/bash-completion/completions/ktrail
 
-sources := main.c command.c output.c save.c
-sources += catalogue.c events.c $(sort $(wildcard doctor/*.c))
+sources := main.c command.c events.c output.c progress.c save.c text.c unavailable.c units.c
+sources += $(sort $(wildcard client/*.c doctor/*.c record/*.c))
 flags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -I.. -I../include/uapi
 flags += -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 libraries :=
@@ -40,14 +42,33 @@ dump_libraries := -lkdumpfile -lelf -lz
 have_dump_libraries := \
 	$(call links,libkdumpfile/kdumpfile.h gelf.h zlib.h,$(dump_libraries))
 
+dump_packages := libkdumpfile-dev libelf-dev zlib1g-dev
+
 ifeq ($(have_dump_libraries),yes)
-sources += $(filter-out %/unavailable.c,$(sort $(wildcard recover/*.c)))
+sources += $(sort $(wildcard recover/*.c))
+flags += -DHAVE_DUMP_LIBRARIES
 libraries += $(dump_libraries)
-else
-sources += recover/unavailable.c
 endif
 
-objects = $(sources:%.c=$(OUT)/%.o)
+reading_modules := babeltrace2 glib-2.0 jansson libprotobuf-c
+reading_packages := libbabeltrace2-dev libglib2.0-dev libjansson-dev liburcu-dev \
+	libprotobuf-c-dev protobuf-c-compiler pkgconf
+reading_flags := $(shell $(PKG_CONFIG) --cflags $(reading_modules) 2>/dev/null)
+reading_libraries := $(shell $(PKG_CONFIG) --libs $(reading_modules) 2>/dev/null)
+have_reading_libraries := $(and $(reading_libraries),$(shell command -v $(PROTOC)), \
+	$(call links,urcu/arch.h,$(reading_libraries)))
+
+ifeq ($(have_reading_libraries),yes)
+sources += $(sort $(wildcard read/*.c show/*.c report/*.c export/*.c))
+other_objects := $(OUT)/perfetto.pb-c.o $(OUT)/lib/glob.o $(OUT)/lib/pattern.o
+flags += -DHAVE_READING_LIBRARIES -I$(OUT) $(reading_flags:-I%=-isystem %)
+# They came with libbabeltrace2 2.1.
+flags += $(if $(call links,,-u bt_field_blob_get_length \
+	-Xlinker --require-defined=bt_field_blob_get_length $(reading_libraries)),-DHAVE_BLOBS)
+libraries += $(reading_libraries)
+endif
+
+objects = $(sources:%.c=$(OUT)/%.o) $(other_objects)
 compile = $(CC) $(flags) $(CPPFLAGS) $(CFLAGS)
 settings = $(compile) $(LDFLAGS) $(libraries)
 quoted_settings = $(call quote,$(settings))
@@ -58,7 +79,11 @@ ifeq ($(have_libc),yes)
 all: $(OUT)/ktrail
 ifneq ($(have_dump_libraries),yes)
 	@echo "Skipped 'ktrail recover': it needs the headers of libkdumpfile, libelf and zlib"
-	@echo "(Debian: libkdumpfile-dev libelf-dev zlib1g-dev)."
+	@echo "(Debian: $(dump_packages))."
+endif
+ifneq ($(have_reading_libraries),yes)
+	@echo "Skipped 'ktrail trace', 'show', 'report' and 'export': they need more libraries"
+	@echo "(Debian: $(reading_packages))."
 endif
 
 install: all
@@ -83,6 +108,21 @@ $(OUT)/ktrail: $(objects)
 $(OUT)/%.o: %.c $(OUT)/settings
 	@mkdir -p $(@D)
 	$(compile) -MMD -MP -c -o $@ $<
+
+$(OUT)/lib/%.o: ../lib/%.c $(OUT)/settings
+	@mkdir -p $(@D)
+	$(compile) -MMD -MP -c -o $@ $<
+
+$(OUT)/unavailable.o: private flags += -DDUMP_PACKAGES='"$(dump_packages)"' \
+	-DREADING_PACKAGES='"$(reading_packages)"'
+
+$(OUT)/%.pb-c.c $(OUT)/%.pb-c.h: export/%.proto $(OUT)/settings
+	$(PROTOC) --proto_path=export --c_out=$(OUT) $<
+
+$(OUT)/perfetto.pb-c.o: $(OUT)/perfetto.pb-c.c
+	$(compile) -c -o $@ $<
+
+$(OUT)/export/perfetto.o: $(OUT)/perfetto.pb-c.h
 
 # Changes with the compiler, its flags and the libraries that were found.
 $(OUT)/settings: FORCE

@@ -12,6 +12,7 @@
 #include <ktrail/version.h>
 
 #include "lib/spelling.h"
+#include "tools/text.h"
 
 #define MAX_OPTIONS 16
 
@@ -32,14 +33,17 @@ void print_version(void)
 
 PRINTF_LIKE(1, 0) static void print_complaint(const char *format, va_list args)
 {
-	int cause = errno;
+	char *message;
 
+	/* It may quote a path or a name. Without memory, the format must do. */
+	if (vasprintf(&message, format, args) < 0)
+		message = NULL;
 	/* Keeps the two in order where they go to one place. */
 	fflush(stdout);
 	fprintf(stderr, "%s: ", full_name);
-	errno = cause;
-	vfprintf(stderr, format, args);
+	print_text(stderr, message ?: format);
 	fputc('\n', stderr);
+	free(message);
 }
 
 void complain(const char *format, ...)
@@ -62,12 +66,23 @@ void usage_error(const char *format, ...)
 	exit(STATUS_USAGE);
 }
 
+/* The edit distance counts that as two mistakes, which is too many for a short name. */
+static bool has_two_swapped(const char *typed, const char *name)
+{
+	while (*typed && *typed == *name)
+		typed++, name++;
+	return *typed && *name && typed[0] == name[1] && typed[1] == name[0] &&
+	       !strcmp(typed + 2, name + 2);
+}
+
 void suggest(struct suggestion *best, const char *typed, const char *name)
 {
 	/* Past half of a short name, any other would be as near. */
 	unsigned int limit = best->name ? best->distance : strlen(name) / 2 + 1;
 	unsigned int distance =
-		spelling_distance(typed, name, strlen(name), limit);
+		has_two_swapped(typed, name) ?
+			1 :
+			spelling_distance(typed, name, strlen(name), limit);
 
 	if (distance < limit && distance <= strlen(name) / 2)
 		*best = (struct suggestion){ name, distance };
@@ -91,7 +106,7 @@ _Noreturn static void refuse_option(const char *word,
 	usage_error("unknown option %s", word);
 }
 
-/* Every value here is a path or an id, which a slip could turn into another. */
+/* A slip could turn a path or an id into another. */
 static void check_value(char **argv, const struct option *option)
 {
 	bool is_apart = optarg == argv[optind - 1];
@@ -106,7 +121,8 @@ static void check_value(char **argv, const struct option *option)
 		usage_error(
 			"-%c cannot be -, since standard output is not written to",
 			option->val);
-	if (is_apart && *optarg == '-')
+	/* A filter may begin with a sign. */
+	if (is_apart && *optarg == '-' && !strpbrk(optarg, " <>&"))
 		usage_error(
 			"-%c needs a value, and %s looks like an option. For a path, write ./%s",
 			option->val, optarg, optarg);
@@ -122,7 +138,7 @@ int next_option(int argc, char **argv, const struct option *options)
 		{ "help", no_argument, NULL, 'h' },
 		{ "version", no_argument, NULL, 'V' },
 	};
-	char letters[2 * MAX_OPTIONS + 2] = ":hV";
+	char letters[2 * MAX_OPTIONS + 3] = "+:hV";
 	char *end = strchr(letters, '\0');
 	int letter;
 
@@ -134,7 +150,8 @@ int next_option(int argc, char **argv, const struct option *options)
 			*end++ = ':';
 	}
 
-	letter = getopt_long(argc, argv, letters, all, NULL);
+	letter = getopt_long(argc, argv, letters + !running->takes_command, all,
+			     NULL);
 	switch (letter) {
 	case 'h':
 		fputs(running->help, stdout);
@@ -159,7 +176,8 @@ int next_option(int argc, char **argv, const struct option *options)
 void *allocated(void *memory)
 {
 	if (!memory) {
-		complain("out of memory");
+		/* Not complain(), which needs some. */
+		fprintf(stderr, "%s: out of memory\n", full_name);
 		exit(STATUS_FAILED);
 	}
 	return memory;

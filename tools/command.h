@@ -4,9 +4,12 @@
 #define KTRAIL_TOOLS_COMMAND_H
 
 #include <getopt.h>
+#include <stdbool.h>
 #include <stddef.h>
 
+#ifndef ARRAY_SIZE
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof((array)[0]))
+#endif
 #define PRINTF_LIKE(text, first) __attribute__((format(printf, text, first)))
 
 enum status {
@@ -22,12 +25,14 @@ enum status {
  * @name: the word after "ktrail"
  * @summary: its line in "ktrail --help"
  * @help: all that its own --help prints
+ * @takes_command: its options end at the first other word
  * @run: gets @name as argv[0]
  */
 struct command {
 	const char *name;
 	const char *summary;
 	const char *help;
+	bool takes_command;
 	enum status (*run)(int argc, char **argv);
 };
 
@@ -53,7 +58,7 @@ void suggest(struct suggestion *best, const char *typed, const char *name);
 
 void print_version(void);
 
-/* One line on standard error, after the command's name. %m gives errno's text. */
+/* One line on standard error, escaped, after the command's name. %m gives errno's text. */
 PRINTF_LIKE(1, 2) void complain(const char *format, ...);
 
 /* Complains, points to --help, and exits with STATUS_USAGE. */

@@ -2,116 +2,52 @@
 /* ktrail events: lists events with their fields. */
 #include "tools/events.h"
 
-#include <ctype.h>
-#include <errno.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "tools/catalogue.h"
+#include "tools/commands.h"
+#include "tools/text.h"
+#include "tools/units.h"
 
 #define INDENT 4
 #define DETAIL_COLUMN 32
-#define BETWEEN_PATTERNS ", \t\r\n"
 #define CALL_GROUP "syscalls:"
 
 enum extent {
 	NAMES,
 	FIELDS,
-	LABELS
+	LABELS,
+	JSON
 };
-
-static void fetch(struct catalogue *catalogue, const char *pattern)
-{
-	int error = catalogue_fetch(catalogue, pattern);
-
-	switch (error) {
-	case 0:
-		return;
-	case ENAMETOOLONG:
-		usage_error("a pattern has at most %d bytes",
-			    KTRAIL_ABI_NAME_SIZE - 1);
-	case ENOENT:
-		complain(
-			"the ktrail module is not loaded. Run 'sudo modprobe ktrail', or 'ktrail doctor' if that fails");
-		break;
-	case EACCES:
-		complain(
-			"only root may ask the module. Run 'sudo ktrail events'");
-		break;
-	case ENOTTY:
-		complain(
-			"the loaded module is older than this command. 'ktrail doctor' says how to replace it");
-		break;
-	default:
-		complain("cannot ask the module: %s", strerror(error));
-	}
-	exit(STATUS_FAILED);
-}
-
-/* Names come from modules, and may hold any byte. Returns the width. */
-static int print_text(const char *text)
-{
-	int width = 0;
-
-	for (; *text; text++)
-		width +=
-			printf(iscntrl((unsigned char)*text) ? "\\x%02x" : "%c",
-			       *text);
-	return width;
-}
-
-static void explain_no_match(const char *typed, const char *pattern)
-{
-	char nearest[KTRAIL_ABI_NAME_SIZE] = "";
-
-	if (!catalogue_nearest(pattern, nearest)) {
-		complain("no event matches '%s'", typed);
-		return;
-	}
-	for (char *c = nearest; *c; c++)
-		*c = iscntrl((unsigned char)*c) ? '*' : *c;
-	complain("no event matches '%s'. The nearest name is '%s'", typed,
-		 nearest);
-}
-
-/* Returns whether @typed matches something. */
-static bool fetch_pattern(struct catalogue *catalogue, const char *typed,
-			  bool only_calls)
-{
-	size_t before = catalogue->size;
-	char *pattern;
-
-	if (asprintf(&pattern, "%s%s", only_calls ? CALL_GROUP : "", typed) < 0)
-		pattern = NULL;
-	fetch(catalogue, allocated(pattern));
-	if (catalogue->size == before)
-		explain_no_match(typed, pattern);
-	free(pattern);
-	return catalogue->size != before;
-}
 
 /* Returns whether each pattern of @list matches something. */
 static bool fetch_list(struct catalogue *catalogue, char *list, bool only_calls)
 {
 	bool all_match = true;
+	char **typed = NULL;
+	size_t count = 0;
 
-	if (!list[strspn(list, BETWEEN_PATTERNS)])
-		usage_error("a pattern is empty");
+	parse_patterns(&typed, &count, list);
+	for (size_t i = 0; i < count; i++) {
+		char *pattern =
+			text_of("%s%s", only_calls ? CALL_GROUP : "", typed[i]);
 
-	for (char *each = strtok(list, BETWEEN_PATTERNS); each;
-	     each = strtok(NULL, BETWEEN_PATTERNS))
-		all_match &= fetch_pattern(catalogue, each, only_calls);
+		all_match &=
+			catalogue_add_matches(catalogue, pattern, typed[i]);
+		free(pattern);
+	}
+	free(typed);
 	return all_match;
 }
 
 static void print_heading(const struct item *event)
 {
-	print_text(event->name);
+	print_text(stdout, event->name);
 	printf(" (%s", route_names[event->head.route]);
 	if (*event->detail) {
 		fputs(", kernel name ", stdout);
-		print_text(event->detail);
+		print_text(stdout, event->detail);
 	}
 	puts(")");
 }
@@ -120,13 +56,13 @@ static void print_part(const struct item *item)
 {
 	int column = printf("%*s", INDENT * item->head.depth, "");
 
-	column += print_text(item->name);
+	column += print_text(stdout, item->name);
 	if (item->head.kind == KTRAIL_ITEM_LABEL)
 		fputs(" = ", stdout);
 	else
 		printf("%*s",
 		       column < DETAIL_COLUMN ? DETAIL_COLUMN - column : 1, "");
-	print_text(item->detail);
+	print_text(stdout, item->detail);
 	putchar('\n');
 }
 
@@ -179,22 +115,30 @@ static int compare_events(const void *left, const void *right)
 		       memcmp(a->bytes, b->bytes, a->size);
 }
 
-static void print_events(const struct catalogue *all, enum extent extent)
+static bool print_events(const struct catalogue *all, enum extent extent)
 {
-	size_t count;
+	size_t count, nr_unlike = 0;
 	struct catalogue *events = split(all, &count);
+	bool is_printed = true;
 
 	qsort(events, count, sizeof(*events), compare_events);
 	for (size_t i = 0; i < count; i++) {
-		if (!i || compare_events(&events[i - 1], &events[i]))
-			print_event(&events[i], extent);
+		if (!i || compare_events(&events[nr_unlike - 1], &events[i]))
+			events[nr_unlike++] = events[i];
 	}
+
+	if (extent == JSON)
+		is_printed = print_events_as_json(events, nr_unlike);
+	for (size_t i = 0; extent != JSON && i < nr_unlike; i++)
+		print_event(&events[i], extent);
 	free(events);
+	return is_printed;
 }
 
 static enum status run(int argc, char **argv)
 {
 	static const struct option options[] = {
+		{ "json", no_argument, NULL, 'j' },
 		{ "labels", no_argument, NULL, 'l' },
 		{ "short", no_argument, NULL, 's' },
 		{ "syscall", no_argument, NULL, 'S' },
@@ -209,18 +153,21 @@ static enum status run(int argc, char **argv)
 	while ((letter = next_option(argc, argv, options)) != -1) {
 		if (letter == 'S')
 			only_calls = true;
-		else
+		else if (letter == 'j')
+			extent = JSON;
+		else if (extent != JSON)
 			extent = letter == 'l' ? LABELS : NAMES;
 	}
 
 	if (optind == argc)
-		fetch(&all, only_calls ? CALL_GROUP "*" : "");
+		catalogue_add(&all, only_calls ? CALL_GROUP "*" : "");
 	for (int i = optind; i < argc; i++) {
 		if (!fetch_list(&all, argv[i], only_calls))
 			status = STATUS_PARTIAL;
 	}
 
-	print_events(&all, extent);
+	if (!print_events(&all, extent))
+		status = STATUS_FAILED;
 	free(all.bytes);
 	return all.size ? status : STATUS_FAILED;
 }
@@ -236,6 +183,7 @@ const struct command events_command = {
 		"--syscall: a name such as sched_switch, sched:sched_switch or openat, or a\n"
 		"glob such as 'tcp_*'.\n"
 		"\n"
+		"  -j, --json     list them as JSON, with their fields and labels\n"
 		"  -l, --labels   also show the labels of enumerations, with their values\n"
 		"  -s, --short    show one line for each event, and no fields\n"
 		"  -S, --syscall  list system calls only\n",

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* The ktrail command: picks a subcommand. */
+#include <locale.h>
 #include <signal.h>
 #include <stdbool.h>
 #include <stdio.h>
@@ -7,19 +8,23 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "tools/command.h"
+#include "tools/commands.h"
 #include "tools/doctor/doctor.h"
 #include "tools/events.h"
-#include "tools/recover/recover.h"
+#include "tools/record/record.h"
 
 static const struct command *const commands[] = {
-	&doctor_command, &events_command, &recover_command, &save_command, NULL,
+	&record_command, &trace_command,
+	&show_command,	 &report_command,
+	&export_command, &events_command,
+	&save_command,	 &recover_command,
+	&doctor_command, NULL,
 };
 
 static void print_help(void)
 {
 	puts("Usage: ktrail COMMAND [OPTION]...\n"
-	     "Does for the ktrail kernel tracer what lttng cannot.\n"
+	     "Records what the Linux kernel does, and explains it.\n"
 	     "\n"
 	     "Commands:");
 	for (const struct command *const *each = commands; *each; each++)
@@ -67,6 +72,8 @@ static void check_standard_output(void)
 
 int main(int argc, char **argv)
 {
+	/* Names are taken for UTF-8, whatever the locale. */
+	setlocale(LC_CTYPE, "C.UTF-8");
 	atexit(check_standard_output);
 	/* A file size limit then fails the write, which gets its message. */
 	signal(SIGXFSZ, SIG_IGN);

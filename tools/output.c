@@ -11,10 +11,6 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-/* A kernel trace tells what every user did. */
-#define FOLDER_MODE 0750
-#define FILE_MODE 0640
-
 /* A file or folder that was not there before. */
 struct creation {
 	struct creation *previous;

@@ -12,6 +12,10 @@
 
 #include "tools/command.h"
 
+/* A kernel trace tells what every user did. */
+#define FOLDER_MODE 0750
+#define FILE_MODE 0640
+
 struct output;
 
 /*

@@ -144,7 +144,7 @@ def test_each_diagnosis(kernel, boot, tmp_path):
     patient.run(f"cp '{ROOT}/src/modprobe.conf' /etc/modprobe.d/ktrail.conf")
 
     hidden = "mkdir /tmp/new; mv /usr/bin/{lttng-sessiond,babeltrace2} /tmp"
-    assert patient.examine(hidden) == {"lttng-tools": "fault", "reader": "warning"}
+    assert patient.examine(hidden) == {"lttng-tools": "warning", "reader": "warning"}
     assert patient.remedy("lttng-tools") == "sudo apt install lttng-tools"
     patient.run("mv /tmp/{lttng-sessiond,babeltrace2} /usr/bin")
 

@@ -1,6 +1,7 @@
 # SPDX-License-Identifier: GPL-2.0
 """ktrail events, against what lttng lists and what traces declare."""
 
+import json
 import re
 
 import pytest
@@ -108,6 +109,16 @@ def test_mistakes_are_explained(guest):
 
 
 @pytest.mark.one_kernel
+def test_json(guest):
+    listed = json.loads(guest.run("ktrail events --json softirq_entry sys_enter_epoll_ctl"))
+    events = {event["name"]: event for event in listed}
+    softirq, control = events["irq_softirq_entry"], events["syscall_entry_epoll_ctl"]
+    assert (softirq["kernel_name"], softirq["route"]) == ("softirq_entry", "compiled")
+    assert {"name": "TIMER", "value": "1"} in softirq["fields"][1]["labels"]
+    assert control["fields"][0] == {"name": "epfd", "type": "s32"}
+    assert control["fields"][3]["fields"][0]["fields"][1] == {"name": "fd", "type": "s32"}
+
+
 def test_completion(guest):
     def completed(*words):
         return guest.run(f"""
@@ -118,6 +129,9 @@ def test_completion(guest):
         """).split()
 
     assert completed("do") == ["doctor"]
+    assert completed("report", "sc") == ["sched"]
+    assert completed("record", "-e", "sched_swi") == ["sched_switch"]
+    assert completed("show", "--sl") == ["--slower"]
     assert completed("doctor", "--j") == ["--json"]
     assert completed("events", "sched_swi") == ["sched_switch"]
     assert set(completed("events", "opena")) == {"openat", "openat2"}

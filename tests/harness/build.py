@@ -44,7 +44,7 @@ OTHER_COMPILER = "warning: the compiler differs from the one used to build the k
 # The guest programs that other architectures get. Some of the rest are for x86 only.
 PORTABLE_PROGRAMS = """
     bad_requests bad_requests32 clock_marks context_scene end_packet marked notified numbered
-    syscalls syscalls32
+    planted syscalls syscalls32
 """
 
 
@@ -175,6 +175,16 @@ def command():
             link.parent.mkdir(exist_ok=True)
             link.symlink_to("../command/ktrail")
     return link
+
+
+@functools.cache
+def checked_command():
+    """The same under the sanitizers, for reading traces on the host."""
+    tree = BUILD / "checked-command"
+    flags = " ".join(["-O1", "-g", *sanitize(AMD64)])
+    with locked(tree):
+        run("make", f"-j{JOBS}", "-C", ROOT / "tools", f"OUT={tree}", f"CFLAGS={flags}")
+    return tree / "ktrail"
 
 
 @functools.cache

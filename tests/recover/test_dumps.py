@@ -13,7 +13,7 @@ from pathlib import Path
 
 import pytest
 
-from harness import build
+from harness import build, reading
 from harness.host import ROOT, run
 from recover.command import FAILED, OK, PARTIAL, USAGE, ktrail, recover
 from recover.dumps import (
@@ -66,6 +66,8 @@ def test_sample_of_each_version(sample, save):
     assert messages == [f"wrapped {n}" for n in range(oldest, 1000)] + [
         f"few {n}" for n in range(10)
     ]
+    shown = [line["fields"]["msg"] for line in reading.lines(found.folder) if "fields" in line]
+    assert shown == messages
 
 
 def test_this_version_has_a_sample():
@@ -440,6 +442,8 @@ def test_memory_stays_small(tmp_path, form):
 def test_build_without_the_libraries(tmp_path):
     make = ["make", "-s", "-C", ROOT / "tools", f"OUT={tmp_path}", "CFLAGS=-Werror"]
     assert "libc6-dev" in run(*make, "CROSS_COMPILE=absent-")
-    assert "libkdumpfile-dev" in run(*make, "dump_libraries=-labsent")
-    done = subprocess.run([tmp_path / "ktrail", "recover", "x"], capture_output=True, text=True)
-    assert done.returncode == FAILED and "libkdumpfile-dev" in done.stderr
+    printed = run(*make, "dump_libraries=-labsent", "reading_modules=absent")
+    for command, package in ("recover", "libkdumpfile-dev"), ("show", "libbabeltrace2-dev"):
+        done = subprocess.run([tmp_path / "ktrail", command, "x"], capture_output=True, text=True)
+        assert done.returncode == FAILED and package in done.stderr and package in printed
+    assert run("readelf", "--dynamic", tmp_path / "ktrail").count("NEEDED") == 1

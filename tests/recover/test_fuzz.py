@@ -18,9 +18,10 @@ from recover.dumps import (
     kdump_file,
 )
 
-PARTS = ["boots", "metadata", "progress", "reading", "region", "ring", "segments", "session"]
-SOURCES = ["tools/command.c", "tools/output.c", *(f"tools/recover/{part}.c" for part in PARTS)]
-FORM_PARTS = ["flattened", "kdump_header", "parts", "progress", "reading", "spool"]
+PARTS = ["boots", "metadata", "reading", "region", "ring", "segments", "session"]
+SHARED = ["tools/command.c", "tools/progress.c", "tools/text.c"]
+SOURCES = [*SHARED, "tools/output.c", *(f"tools/recover/{part}.c" for part in PARTS)]
+FORM_PARTS = ["flattened", "kdump_header", "parts", "reading", "spool"]
 FLAGS = ["-D_GNU_SOURCE", f"-I{ROOT}/include/uapi"]
 TEXTS = [
     b'/* CTF 1.8 */\ttrace_name = "a\\303\\251";\tfreq = 1000;\toffset_s = -1;\toffset = 5;',
@@ -58,7 +59,7 @@ def test_fuzz(tmp_path, runs):
 @pytest.mark.parametrize("runs", [30_000, pytest.param(500_000, marks=pytest.mark.slow)])
 def test_fuzz_forms(tmp_path, runs):
     """The seeds are in the form that tests/unit/dump_forms_fuzz.c takes."""
-    sources = ["tools/command.c", *(f"tools/recover/{part}.c" for part in FORM_PARTS)]
+    sources = [*SHARED, *(f"tools/recover/{part}.c" for part in FORM_PARTS)]
     program = build.fuzzer("dump_forms_fuzz", *sources, flags=FLAGS)
     writes = [(40, b"later"), (0, b"first" * 9), (3, bytes(8)), (5000, b"far")]
     (tmp_path / "flattened").write_bytes(b"\0" + flattened(writes)[PAGE:])

@@ -2,22 +2,9 @@
 #include "tools/doctor/ask.h"
 
 #include <glob.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/utsname.h>
-
-char *text_of(const char *format, ...)
-{
-	va_list arguments;
-	char *text;
-
-	va_start(arguments, format);
-	if (vasprintf(&text, format, arguments) < 0)
-		text = NULL;
-	va_end(arguments);
-	return allocated(text);
-}
 
 static char *read_and_close(FILE *file, int (*close_file)(FILE *))
 {

@@ -9,8 +9,7 @@
 #include <stdbool.h>
 
 #include "tools/command.h"
-
-PRINTF_LIKE(1, 2) char *text_of(const char *format, ...);
+#include "tools/text.h"
 
 char *ask_file(const char *path);
 

@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "tools/catalogue.h"
+#include "tools/client/catalogue.h"
 #include "tools/doctor/checks.h"
 
 static const char *const verdict_names[] = {

@@ -6,7 +6,7 @@
 
 #include <ktrail/version.h>
 
-#include "tools/catalogue.h"
+#include "tools/client/catalogue.h"
 #include "tools/doctor/ask.h"
 #include "tools/doctor/checks.h"
 

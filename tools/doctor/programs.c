@@ -39,8 +39,8 @@ struct finding check_lttng_tools(void)
 
 	if (!daemon.number)
 		return FINDING(
-			FAULT,
-			"lttng-tools is not installed: there is no lttng-sessiond that runs",
+			WARNING,
+			"lttng-tools is not installed: 'ktrail record' works, but there are no lttng sessions",
 			"sudo apt install lttng-tools");
 	if (daemon.number < OLDEST_LTTNG_TOOLS)
 		return FINDING(FAULT,

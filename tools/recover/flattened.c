@@ -10,7 +10,7 @@
 #include <inttypes.h>
 
 #include "tools/command.h"
-#include "tools/recover/progress.h"
+#include "tools/progress.h"
 
 #define HEADER_SIZE 4096
 #define END_MARK UINT64_MAX

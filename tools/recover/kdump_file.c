@@ -14,7 +14,7 @@
 #include <stdlib.h>
 
 #include "tools/command.h"
-#include "tools/recover/progress.h"
+#include "tools/progress.h"
 
 /* The library's default is 1024, however large the pages. */
 #define CACHED_PAGES 16

@@ -5,7 +5,7 @@
 
 #include "tools/command.h"
 #include "tools/recover/memory.h"
-#include "tools/recover/progress.h"
+#include "tools/progress.h"
 
 bool read_file(int fd, uint64_t offset, void *to, size_t size)
 {

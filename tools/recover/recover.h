@@ -2,10 +2,9 @@
 #ifndef KTRAIL_RECOVER_H
 #define KTRAIL_RECOVER_H
 
+#include "tools/commands.h"
 #include "tools/output.h"
 #include "tools/recover/memory.h"
-
-extern const struct command recover_command;
 
 /*
  * Writes the traces of one boot: that of @boot_id or, if it is NULL, the one

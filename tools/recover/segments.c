@@ -8,7 +8,7 @@
 #include <unistd.h>
 
 #include "tools/command.h"
-#include "tools/recover/progress.h"
+#include "tools/progress.h"
 
 /* Stays in the CPU's cache. */
 #define SCAN_BLOCK (128 * 1024)

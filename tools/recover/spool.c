@@ -11,7 +11,7 @@
 #include <unistd.h>
 
 #include "tools/command.h"
-#include "tools/recover/progress.h"
+#include "tools/progress.h"
 
 #define COPY_BLOCK (64 * 1024)
 

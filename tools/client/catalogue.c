@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "tools/catalogue.h"
+#include "tools/client/catalogue.h"
 
+#include <ctype.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <stdlib.h>
@@ -79,7 +80,7 @@ int catalogue_fetch(struct catalogue *catalogue, const char *pattern)
 	return error;
 }
 
-bool catalogue_nearest(const char *pattern, char name[KTRAIL_ABI_NAME_SIZE])
+static bool find_nearest(const char *pattern, char name[KTRAIL_ABI_NAME_SIZE])
 {
 	return !ask(KTRAIL_NEAREST, pattern, name) && *name;
 }
@@ -111,4 +112,57 @@ bool catalogue_next(const struct catalogue *catalogue, size_t *offset,
 	if (item->head.route >= KTRAIL_ROUTES)
 		item->head.route = KTRAIL_ROUTE_OWN;
 	return true;
+}
+
+void catalogue_add(struct catalogue *catalogue, const char *pattern)
+{
+	int error = catalogue_fetch(catalogue, pattern);
+
+	switch (error) {
+	case 0:
+		return;
+	case ENAMETOOLONG:
+		usage_error("a pattern has at most %d bytes",
+			    KTRAIL_ABI_NAME_SIZE - 1);
+	case ENOENT:
+		complain(
+			"the ktrail module is not loaded. Run 'sudo modprobe ktrail', or 'ktrail doctor' if that fails");
+		break;
+	case EACCES:
+		complain(
+			"only root may ask the module. Run 'sudo ktrail events'");
+		break;
+	case ENOTTY:
+		complain(
+			"the loaded module is older than this command. 'ktrail doctor' says how to replace it");
+		break;
+	default:
+		complain("cannot ask the module: %s", strerror(error));
+	}
+	exit(STATUS_FAILED);
+}
+
+static void explain_no_match(const char *typed, const char *pattern)
+{
+	char nearest[KTRAIL_ABI_NAME_SIZE] = "";
+
+	if (!find_nearest(pattern, nearest)) {
+		complain("no event matches '%s'", typed);
+		return;
+	}
+	for (char *c = nearest; *c; c++)
+		*c = iscntrl((unsigned char)*c) ? '*' : *c;
+	complain("no event matches '%s'. The nearest name is '%s'", typed,
+		 nearest);
+}
+
+bool catalogue_add_matches(struct catalogue *catalogue, const char *pattern,
+			   const char *typed)
+{
+	size_t before = catalogue->size;
+
+	catalogue_add(catalogue, pattern);
+	if (catalogue->size == before)
+		explain_no_match(typed, pattern);
+	return catalogue->size != before;
 }

@@ -1,7 +1,7 @@
 /* SPDX-License-Identifier: GPL-2.0 */
 /* The events of the loaded module, as it describes them. */
-#ifndef KTRAIL_TOOLS_CATALOGUE_H
-#define KTRAIL_TOOLS_CATALOGUE_H
+#ifndef KTRAIL_CLIENT_CATALOGUE_H
+#define KTRAIL_CLIENT_CATALOGUE_H
 
 #include <stdbool.h>
 #include <stddef.h>
@@ -31,8 +31,12 @@ bool is_module_loaded(void);
  */
 int catalogue_fetch(struct catalogue *catalogue, const char *pattern);
 
-/* Finds the name that @pattern may have meant. False if the module has none. */
-bool catalogue_nearest(const char *pattern, char name[KTRAIL_ABI_NAME_SIZE]);
+/* The same, but a failure is explained, and exits. */
+void catalogue_add(struct catalogue *catalogue, const char *pattern);
+
+/* Likewise. If nothing matches, it gives false and the name nearest to what was @typed. */
+bool catalogue_add_matches(struct catalogue *catalogue, const char *pattern,
+			   const char *typed);
 
 /* Reads the item at *@offset and steps over it. False at the end. */
 bool catalogue_next(const struct catalogue *catalogue, size_t *offset,

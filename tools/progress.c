@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "tools/recover/progress.h"
+#include "tools/progress.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -37,6 +37,15 @@ void progress_show(const char *verb, uint64_t done, uint64_t total)
 	if (total)
 		fprintf(stderr, " of %" PRIu64 " (%.0f%%)", total >> 20,
 			100.0 * done / total);
+	is_shown = true;
+}
+
+void progress_count(const char *verb, uint64_t done, const char *things)
+{
+	if (!update_is_due() || !isatty(STDERR_FILENO))
+		return;
+
+	fprintf(stderr, ERASE_LINE "%s: %" PRIu64 " %s", verb, done, things);
 	is_shown = true;
 }
 

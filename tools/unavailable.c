@@ -1,0 +1,47 @@
+// SPDX-License-Identifier: GPL-2.0
+/* Stands in for the parts of the command whose libraries the build lacked. */
+#include "tools/command.h"
+#include "tools/commands.h"
+
+#define UNAVAILABLE(word, needs)                                \
+	static enum status refuse_##word(int argc, char **argv) \
+	{                                                       \
+		(void)argc, (void)argv;                         \
+		complain(REASON(#word, needs));                 \
+		return STATUS_FAILED;                           \
+	}                                                       \
+	const struct command word##_command = {                 \
+		.name = #word,                                  \
+		.summary = "(not in this build)",               \
+		.help = REASON(#word, needs) ".\n",             \
+		.run = refuse_##word,                           \
+	}
+
+#define REASON(what, needs)                                        \
+	"this ktrail was built without '" what "'. Install " needs \
+	", then build it again"
+
+#ifndef HAVE_DUMP_LIBRARIES
+UNAVAILABLE(
+	recover,
+	"the headers of libkdumpfile, libelf and zlib (Debian: " DUMP_PACKAGES
+	")");
+#endif
+
+#ifndef HAVE_READING_LIBRARIES
+#define FOR_READING                                                                 \
+	"libbabeltrace2 and the other reading libraries (Debian: " READING_PACKAGES \
+	")"
+
+UNAVAILABLE(trace, FOR_READING);
+UNAVAILABLE(show, FOR_READING);
+UNAVAILABLE(report, FOR_READING);
+UNAVAILABLE(export, FOR_READING);
+
+bool print_events_as_json(const struct catalogue *events, size_t count)
+{
+	(void)events, (void)count;
+	complain(REASON("events --json", FOR_READING));
+	return false;
+}
+#endif
