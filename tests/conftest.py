@@ -70,6 +70,14 @@ def boot(new_guest):
         yield boot_guest
 
 
+@pytest.fixture(scope="module")
+def machine(new_guest):
+    """A guest without a daemon, which one file's tests share. Its log is checked at the end."""
+    with new_guest() as guest:
+        yield guest
+        guest.end_test()
+
+
 @pytest.fixture(scope="session")
 def build_unit():
     return build.unit

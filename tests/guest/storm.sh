@@ -100,6 +100,13 @@ hotplug() {
 	sleep $((RANDOM % 3))
 }
 
+# A command that forks, followed by a session that no daemon knows.
+following() {
+	ktrail record -o "$folder/followed-$1" -e 'sched_*,exit_group,block_rq_complete' -- \
+		bash -c 'for i in {1..5}; do (: & wait) & done; wait'
+	sleep $((RANDOM % 10))
+}
+
 logging() {
 	numbered 100 0 "$1" >/dev/null
 	sleep 1
@@ -118,7 +125,8 @@ repeat() {
 echo 1 >/sys/module/storm/parameters/running
 SECONDS=0
 loops=()
-for loop in rotating snapshots clearing switching sessions forking modules hotplug logging; do
+for loop in rotating snapshots clearing switching sessions forking following modules hotplug \
+	logging; do
 	(RANDOM=${#loops[@]} && repeat $loop) &
 	loops+=($!)
 done

@@ -81,6 +81,11 @@ def test_storm(boot, seconds):
     check_numbered(numbered, counts)
     check_cleared(Trace(folder / "cleared"), numbered.named("storm_step")[0])
 
+    followed = [Trace(path) for path in folder.glob("followed-*")]
+    assert len(followed) == counts["following"]
+    for trace in followed:
+        assert trace.discarded or len(trace.named("syscall_entry_exit_group")) == 11
+
     snapshots, passing = list(folder.glob("everything/*")), list(folder.glob("passing-*"))
     assert (len(snapshots), len(passing)) == (counts["snapshots"], counts["sessions"])
     assert all(babeltrace.count_messages(trace)[0] for trace in [folder / "stopped", *passing])

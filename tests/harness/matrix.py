@@ -49,6 +49,7 @@ CORE = {
     "statedump": "processes",
     "triggers": "filters_and_captures",
     "crash": "sysrq_under_load",
+    "record": "follows_the_whole_family_and_no_stranger",
 }
 
 # All for which the module's compatibility layer asks the kernel's headers, or that reads the
@@ -69,6 +70,9 @@ BY_RELEASE = {
     # Kprobes, the pool of return probes, and uprobes.
     "probes": ALL,
     "memory": "cpus_that_are_only_possible_take_little",
+    # New tasks, and the scheduler's and the block layer's events as the reports read them.
+    "record": "follows_the_whole_family_and_no_stranger follows_a_running_process",
+    "report": ALL,
     # Tasks, files, namespaces, interrupts and stacks.
     "statedump": ALL,
     "contexts": ALL,
@@ -90,6 +94,7 @@ REAL_TIME = CORE | {
     "contexts": ALL,
     "events_core": ALL,
     "run_time": ALL,
+    "report": ALL,
     "probes": f"{CORE['probes']} programs_and_markers",
     "syscalls": f"""
         {CORE["syscalls"]} strings_that_are_not_paged_in a_path_in_a_page_that_is_not_there_yet
@@ -114,6 +119,10 @@ SHORT_ON_DEBUG = {
     "cpus": "hotplug_while_sessions_come_and_go",
     "probes": "a_probe_whose_module_has_gone_does_not_end_its_session",
     "clock": "sessions_pin_a_clock_and_outlive_it",
+    "record": """
+        follows_the_whole_family_and_no_stranger follows_a_running_process
+        a_killed_recorder_leaves_nothing_in_the_kernel mistakes_are_refused_before_the_command_runs
+    """,
     "boot": "the_module_unloads_under_a_session_of_run_time_events",
     "syscalls": "a_path_in_a_page_that_is_not_there_yet",
     # These also take every kind of field through the formats and the filters, under KASAN.
