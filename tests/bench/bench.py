@@ -7,7 +7,7 @@ Figures are kept under build/, so a tracer that is left out appears with its lat
 import json
 import os
 
-from bench import chart, compiling, events, mixed, profile, ring, streaming, timings
+from bench import chart, commands, compiling, events, mixed, profile, ring, streaming, timings
 from bench.tracers import DRIVERS, OURS, PEER
 from harness import build, kernel
 from harness.host import BUILD, ROOT, HarnessError, progress
@@ -18,12 +18,15 @@ PARTS = {
     "mixed": ([OURS, "ftrace"], mixed.measure),
     "worst": ([OURS, PEER], events.worst),
     "scale": ([OURS], events.crowded),
-    "ring": ([OURS], ring.measure),
     "streaming": ([OURS, PEER], streaming.measure),
+    "profile": ([OURS, "ftrace"], profile.measure),
+    # These read a real clock, and so need an idle host.
+    "ring": ([OURS], ring.measure),
     "compiling": ([OURS, PEER], compiling.measure),
     "setup": ([OURS, PEER, "ftrace"], timings.set_up),
     "latency": ([OURS], timings.latency),
-    "profile": ([OURS, "ftrace"], profile.measure),
+    "recording": ([OURS], commands.recording),
+    "reading": ([OURS], commands.reading),
 }
 
 PROGRAMS = "bench/workload bench/sustain bench/sessions bench/lateness guest/programs/crowd"

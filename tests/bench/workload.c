@@ -114,6 +114,19 @@ static void write_file(void)
 		err(1, "pwrite");
 }
 
+static void open_zero(void)
+{
+	file = open("/dev/zero", O_RDWR);
+}
+
+static void copy_byte(void)
+{
+	char byte;
+
+	if (read(file, &byte, 1) != 1 || write(file, &byte, 1) != 1)
+		err(1, "copy");
+}
+
 static void connect_to_self(void)
 {
 	struct sockaddr_in address = {
@@ -209,6 +222,7 @@ static const struct workload {
 	{ "close", close_nothing, NULL },
 	{ "openat", open_missing, NULL },
 	{ "getppid", ask_parent, NULL },
+	{ "copy", copy_byte, open_zero },
 	{ "file", write_file, open_file },
 	{ "tcp", exchange_bytes, connect_to_self },
 	{ "terminal", type_byte, open_terminal },
