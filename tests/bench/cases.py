@@ -48,6 +48,7 @@ RUN_TIME = [
         1,
         "ext4:ext4_da_write_begin",
         "dev ino pos len",
+        is_in_peer=False,
     ),
     Case(
         "tcp_probe (run-time)",
