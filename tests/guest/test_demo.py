@@ -5,6 +5,7 @@ import re
 
 import pytest
 
+from harness import demo
 from harness.host import ROOT, run
 from harness.trace import Trace
 
@@ -15,9 +16,10 @@ def test_demo_leaves_the_trace_that_it_describes(kernel, tmp_path):
 
     trace = Trace(re.search(r"The trace is in (.*)", printed)[1])
     assert trace.path.is_relative_to(tmp_path)
-    assert f"Recorded {len(trace.events):,} events" in printed
-    assert trace.discarded == 0
+    assert f"ktrail record: {len(trace.events)} events, 0 lost" in printed
     started = {event["filename"] for event in trace.named("sched_process_exec")}
-    assert {"/usr/bin/tar", "/usr/bin/gzip", "/usr/bin/sha256sum"} <= started
-    assert re.search(r'syscall_entry_openat: .* filename = "COPYING"', printed)
-    assert re.search(r"sched_switch: .* next_comm = ", printed)
+    assert {"/usr/bin/tar", "/usr/bin/gzip", "/usr/bin/sleep"} <= started
+    assert re.search(r"1\.\d+ s +\d+% +sleep +\d+ +sleep +clock_nanosleep", printed)
+    assert '"/etc/slow.conf", O_RDONLY) = -1 ENOENT' in printed
+    for step in demo.STEPS[:2]:
+        assert step in (ROOT / "README.md").read_text()

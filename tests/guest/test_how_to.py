@@ -10,6 +10,8 @@ from harness.host import ROOT
 
 # What the commands under each heading must show.
 SECTIONS = {
+    "Why is it slow?": r"(?m)^ +1\.\d+ s +\d+% +sleep +\d+ +sleep ",
+    "Which call fails?": r'openat\(AT_FDCWD, "/no/such", O_RDONLY\) = -1 ENOENT <',
     "Flight recorder": 'msg = "about to fail"',
     "Streaming": 'msg = "sent to the relay"',
     "Live reading": 'msg = "seen live"',

@@ -1,11 +1,12 @@
 # SPDX-License-Identifier: GPL-2.0
-"""Every relative link in the Markdown files leads to a file, and every anchor to a heading."""
+"""The links of the Markdown files lead somewhere, and the manual page is whole."""
 
 import re
 
 import pytest
 
-from harness.host import ROOT, project_files
+from harness import build
+from harness.host import ROOT, project_files, run
 
 
 def prose(path):
@@ -34,3 +35,15 @@ def resolves(page, link):
 @pytest.mark.parametrize("page", project_files("*.md"), ids=str)
 def test_links(page):
     assert [link for link in links(ROOT / page) if not resolves(ROOT / page, link)] == []
+
+
+def test_the_manual_page_has_every_command_and_option():
+    manual = (ROOT / "tools/ktrail.1").read_text().replace("\\-", "-")
+    commands = re.findall(r"(?m)^  (\w+) ", run(build.command(), "--help"))
+    assert "record" in commands
+    for command in commands:
+        assert f".SS ktrail {command} " in manual
+        for short, long in re.findall(
+            r"(?m)^  (-.), (--[\w-]+)", run(build.command(), command, "-h")
+        ):
+            assert f'{short} ", " {long}' in manual
