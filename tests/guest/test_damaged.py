@@ -3,11 +3,13 @@
 
 import random
 import shutil
+import struct
 
 import pytest
 from recorder import record
 
 from harness.reading import attempt, ktrail
+from harness.trace import Trace
 
 pytestmark = pytest.mark.one_kernel
 
@@ -108,3 +110,11 @@ def test_changed_fields_do_no_harm(copy, rounds):
         assert done.returncode == 0 or done.returncode in (1, 3) and "damaged" in done.stderr, seed
         statuses.add(done.returncode)
     assert 0 in statuses and len(statuses) > 1
+
+
+def test_a_false_length_does_not_take_the_machines_memory(copy):
+    fork = Trace(copy).named("sched_process_fork")[0]
+    true, false = (struct.pack("<iI", fork["child_tid"], count) for count in (1, 2**31))
+    rewrite(copy / f"record_{fork.cpu}", lambda data: data.replace(true, false))
+    done = attempt("show", copy)
+    assert done.returncode == 1 and "takes over 2 GiB to read" in done.stderr

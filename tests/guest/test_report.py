@@ -30,7 +30,8 @@ def test_the_childs_cause_comes_first(chain):
     assert not summed["unsure"]
     first = subject["causes"][0]
     assert (subject["comm"], first["comm"], first["cause"]) == ("sh", "sleeper", "sleep")
-    assert 1500 * MILLISECOND <= first["time_ns"] <= told(chain)["slept"]
+    # Its timer starts a little before it leaves the CPU.
+    assert 1450 * MILLISECOND <= first["time_ns"] <= told(chain)["slept"]
     assert sum(cause["time_ns"] for cause in subject["causes"]) == subject["wall_ns"]
     assert {cause["cause"] for cause in subject["causes"] if cause["time_ns"] > 1e9} == {"sleep"}
 

@@ -2,11 +2,15 @@
 #include "tools/read/graph.h"
 
 #include <signal.h>
+#include <stdio.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <unistd.h>
 
 #include "tools/command.h"
 #include "tools/progress.h"
+
+#define MEMORY_MAX_GIB 2
 
 struct sink {
 	message_taker *take;
@@ -138,11 +142,27 @@ static void explain_failure(const char *folder)
 static void on_abort(int signal)
 {
 	static const char message[] =
-		"ktrail: the trace is damaged in a way that makes libbabeltrace2 give up\n";
+		"ktrail: the trace is damaged in a way that makes libbabeltrace2 give up, or takes over " G_STRINGIFY(
+			MEMORY_MAX_GIB) " GiB to read\n";
 
 	(void)signal;
 	(void)!write(STDERR_FILENO, message, strlen(message));
 	_exit(STATUS_FAILED);
+}
+
+/* It believes a damaged list's length, and would make billions of fields. */
+static void limit_memory(struct rlimit limit)
+{
+	g_autofree char *sizes = NULL;
+	unsigned long long pages;
+
+	if (!g_file_get_contents("/proc/self/statm", &sizes, NULL, NULL) ||
+	    sscanf(sizes, "%*s %*s %*s %*s %*s %llu", &pages) != 1)
+		return;
+	limit.rlim_cur =
+		MIN(limit.rlim_cur,
+		    pages * getpagesize() + ((uint64_t)MEMORY_MAX_GIB << 30));
+	setrlimit(RLIMIT_DATA, &limit);
 }
 
 bool run_graph(GPtrArray *parts, message_taker *take, void *data)
@@ -150,12 +170,18 @@ bool run_graph(GPtrArray *parts, message_taker *take, void *data)
 	bt_graph *graph =
 		allocated(bt_graph_create(bt_get_maximal_mip_version()));
 	struct sink sink = { take, data, false };
+	struct rlimit limit;
 	bool is_read;
 
-	/* It checks some of what a trace says only by assertions. */
+	/* It checks some of what a trace says only by assertions. GLib traps without memory. */
 	signal(SIGABRT, on_abort);
+	signal(SIGTRAP, on_abort);
+	getrlimit(RLIMIT_DATA, &limit);
+	limit_memory(limit);
 	is_read = build(graph, parts, &sink) && !bt_graph_run(graph);
+	setrlimit(RLIMIT_DATA, &limit);
 	signal(SIGABRT, SIG_DFL);
+	signal(SIGTRAP, SIG_DFL);
 
 	if (!is_read)
 		explain_failure(parts->pdata[0]);
