@@ -63,7 +63,8 @@ def crowded(linux, _tracer):
         driver = Lttng(machine)
         untraced = step_cost(machine, SIGNAL)
         machine.run(r"""
-            lttng list --kernel | awk '/loglevel/ && !/signal|sys_|syscall|sched_stat/ { print $1 }' >others
+            lttng list --kernel |
+                awk '/loglevel/ && !/signal|sys_|syscall|sched_stat/ { print $1 }' >others
             mkfifo told
         """)
         cost_table = f"Instructions added to {SIGNAL.title}, beside other sessions"

@@ -112,9 +112,10 @@ def test_changed_fields_do_no_harm(copy, rounds):
     assert 0 in statuses and len(statuses) > 1
 
 
-def test_a_false_length_does_not_take_the_machines_memory(copy):
+@pytest.mark.parametrize("length", [2**28 - 1, 2**31])
+def test_a_false_length_does_not_take_the_machines_memory(copy, length):
     fork = Trace(copy).named("sched_process_fork")[0]
-    true, false = (struct.pack("<iI", fork["child_tid"], count) for count in (1, 2**31))
+    true, false = (struct.pack("<iI", fork["child_tid"], count) for count in (1, length))
     rewrite(copy / f"record_{fork.cpu}", lambda data: data.replace(true, false))
     done = attempt("show", copy)
     assert done.returncode == 1 and "takes over 2 GiB to read" in done.stderr

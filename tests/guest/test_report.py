@@ -136,15 +136,19 @@ def test_a_slow_disk(machine):
         f"modprobe null_blk irqmode=2 completion_nsec={100 * MILLISECOND}; {reading} count=1",
     )
     (disk,) = report(trace.path, "io")["devices"]
+    # Older kernels list no disk that cannot have partitions.
+    name = machine.run(
+        "grep -ow nullb0 /proc/partitions || cat /sys/block/nullb0/dev",
+    ).strip()
     assert [disk[key] for key in ("device", "operation", "count", "bytes", "errors")] == [
-        *("nullb0", "read", 10, 81920, 0)
+        *(name, "read", 10, 81920, 0)
     ]
     reads = lines(trace.path, "-e", "read", "--path", "/dev/nullb0")
     assert 1000 * MILLISECOND <= disk["total_ns"] <= sum(line["duration_ns"] for line in reads)
 
     first = report(trace.path)["subject"]["causes"][0]
     assert (first["cause"], first["call"], first["path"]) == ("disk", "read", "/dev/nullb0")
-    assert "block_rq_issue dev=nullb0 sector=16 nr_sector=16" in ktrail("show", trace.path)
+    assert f"block_rq_issue dev={name} sector=16 nr_sector=16" in ktrail("show", trace.path)
 
 
 def test_a_report_names_the_events_that_it_lacks(machine):

@@ -12,6 +12,9 @@
 
 #define MEMORY_MAX_GIB 2
 
+/* A fault then is our own, and no sign of damage. */
+static volatile sig_atomic_t is_taking;
+
 struct sink {
 	message_taker *take;
 	void *data;
@@ -34,11 +37,13 @@ consume(bt_message_iterator *iterator, void *data)
 		return BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_ERROR;
 	}
 
+	is_taking = true;
 	for (uint64_t i = 0; i < count; i++) {
 		sink->has_refused = sink->has_refused ||
 				    !sink->take(sink->data, messages[i]);
 		bt_message_put_ref(messages[i]);
 	}
+	is_taking = false;
 	return sink->has_refused ?
 		       BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_END :
 		       BT_GRAPH_SIMPLE_SINK_COMPONENT_CONSUME_FUNC_STATUS_OK;
@@ -150,6 +155,15 @@ static void on_abort(int signal)
 	_exit(STATUS_FAILED);
 }
 
+static struct sigaction usual_fault;
+
+static void on_fault(int signal)
+{
+	if (!is_taking)
+		on_abort(signal);
+	sigaction(signal, &usual_fault, NULL);
+}
+
 /* It believes a damaged list's length, and would make billions of fields. */
 static void limit_memory(struct rlimit limit)
 {
@@ -173,15 +187,18 @@ bool run_graph(GPtrArray *parts, message_taker *take, void *data)
 	struct rlimit limit;
 	bool is_read;
 
-	/* It checks some of what a trace says only by assertions. GLib traps without memory. */
+	/* It checks some of what a trace says by assertions, or not at all. GLib traps without memory. */
 	signal(SIGABRT, on_abort);
 	signal(SIGTRAP, on_abort);
+	sigaction(SIGSEGV, &(struct sigaction){ .sa_handler = on_fault },
+		  &usual_fault);
 	getrlimit(RLIMIT_DATA, &limit);
 	limit_memory(limit);
 	is_read = build(graph, parts, &sink) && !bt_graph_run(graph);
 	setrlimit(RLIMIT_DATA, &limit);
 	signal(SIGABRT, SIG_DFL);
 	signal(SIGTRAP, SIG_DFL);
+	sigaction(SIGSEGV, &usual_fault, NULL);
 
 	if (!is_read)
 		explain_failure(parts->pdata[0]);
