@@ -73,6 +73,12 @@ static void split(struct pattern *pattern)
 		part = trim(part);
 		if (!*part)
 			continue;
+		if (!*pattern->name && rest &&
+		    !strcmp(part, PATTERN_FUNCTION_GROUP)) {
+			pattern->group = part;
+			pattern->name = rest;
+			return;
+		}
 		pattern->group = pattern->name;
 		pattern->name = part;
 	}
@@ -175,9 +181,24 @@ static bool names_group(const struct pattern *pattern,
 	       is_match(pattern->name, event->group);
 }
 
+static bool requests(const struct pattern *pattern,
+		     const struct event_names *event)
+{
+	const char *name = pattern->name;
+
+	if (pattern->group)
+		return event->group && !strcmp(pattern->group, event->group) &&
+		       matches_name(name, event);
+	if (strchr(name, '*') && !(event->group && after(name, event->group)))
+		return false;
+	return is_match(name, event->name) || names_group(pattern, event);
+}
+
 static bool matches_tracepoint(const struct pattern *pattern,
 			       const struct event_names *event)
 {
+	if (event->is_on_request)
+		return requests(pattern, event);
 	if (!pattern->group && !strcmp(pattern->name, "*"))
 		return !event->is_not_for_star;
 

@@ -11,6 +11,9 @@
 /* The longest pattern or name, with its NUL. */
 #define PATTERN_SIZE 256
 
+/* All that follows "func:" is the name: see lib/function_pattern.h. */
+#define PATTERN_FUNCTION_GROUP "func"
+
 /* Bits, so that a pattern can have a set of them. */
 enum pattern_kind {
 	PATTERN_TRACEPOINT = 1,
@@ -29,6 +32,7 @@ enum pattern_kind {
  * @side: PATTERN_ENTRY or PATTERN_EXIT for a system call, 0 for a tracepoint
  * @is_compat: system call: of a 32-bit program on a 64-bit kernel
  * @is_not_for_star: "*" does not select it, as it repeats other events
+ * @is_on_request: only its @name selects it, or a pattern that begins with its @group
  * @is_nameless: system call: it stands for those without a name, so of the
  *	bare names only "*" selects it
  */
@@ -41,6 +45,7 @@ struct event_names {
 	u8 side;
 	bool is_compat;
 	bool is_not_for_star;
+	bool is_on_request;
 	bool is_nameless;
 };
 

@@ -20,7 +20,14 @@
 	source(clock_step) \
 	source(module) \
 	source(kprobe) \
-	source(uprobe)
+	source(uprobe) \
+	source(function) \
+	source(dynamic) \
+	source(marker) \
+	source(latency) \
+	source(sample) \
+	source(mapping) \
+	source(cgroup)
 
 #define DECLARE(name) KTRAIL_DECLARE_SOURCE(name);
 #define ADDRESS(name) &kt_##name##_source,
@@ -55,6 +62,7 @@ static const struct part {
 	{ .init = kt_counters_init, .exit = kt_counters_exit },
 	{ .init = kt_notifications_init, .exit = kt_notifications_exit },
 	{ .init = kt_metadata_init, .exit = kt_metadata_exit },
+	{ .init = kt_kernel_names_init, .exit = kt_kernel_names_exit },
 	{ .init = start_sources, .exit = kt_sources_stop },
 	{ .init = kt_boot_init, .exit = kt_boot_exit },
 	{ .init = kt_control_init, .exit = kt_control_exit },

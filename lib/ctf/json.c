@@ -587,10 +587,23 @@ static void put_event(struct ctf_output *out, u32 stream_id, u32 id,
 	close_fragment(out);
 }
 
+/* The format has no comments, but an alias need not be used. */
+static void put_note(struct ctf_output *out, u32 number, const char *text)
+{
+	open_fragment(out, "field-class-alias");
+	kt_ctf_print(out, ",\"name\":\"ktrail-note-%u\"", number);
+	kt_ctf_put(out, ",\"field-class\":{\"type\":\"null-terminated-string\"}"
+			",\"attributes\":" KTRAIL_NOTE_IN_JSON);
+	kt_ctf_put(out, text);
+	kt_ctf_put(out, "\"}}");
+	close_fragment(out);
+}
+
 const struct ctf_language kt_ctf_json = {
 	.major = 2,
 	.minor = 0,
 	.trace = put_trace,
 	.stream = put_stream,
 	.event = put_event,
+	.note = put_note,
 };

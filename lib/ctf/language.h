@@ -3,6 +3,7 @@
 #ifndef KTRAIL_LIB_CTF_LANGUAGE_H
 #define KTRAIL_LIB_CTF_LANGUAGE_H
 
+#include "include/uapi/ktrail/notes.h"
 #include "lib/ctf/output.h"
 #include "lib/ctf/packet.h"
 #include "lib/port.h"
@@ -47,7 +48,8 @@ struct ctf_stream {
 /*
  * The trace comes first, and a stream before its events. Each call writes
  * whole declarations. Structs have passed kt_ctf_is_valid(); an event's @name may
- * hold any bytes.
+ * hold any bytes. A note is for ktrail's own readers, and others pass over it. Each has
+ * a @number of its own, and a @text of printable ASCII without quotes, backslashes or stars.
  */
 struct ctf_language {
 	u8 major;
@@ -56,6 +58,7 @@ struct ctf_language {
 	void (*stream)(struct ctf_output *out, const struct ctf_stream *stream);
 	void (*event)(struct ctf_output *out, u32 stream_id, u32 id,
 		      const char *name, const struct ctf_type *payload);
+	void (*note)(struct ctf_output *out, u32 number, const char *text);
 };
 
 /* CTF 1.8 and CTF 2. */

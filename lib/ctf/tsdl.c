@@ -602,10 +602,19 @@ static void put_event(struct ctf_output *out, u32 stream_id, u32 id,
 	kt_ctf_put(out, " };\n");
 }
 
+static void put_note(struct ctf_output *out, u32 number __always_unused,
+		     const char *text)
+{
+	kt_ctf_put(out, KTRAIL_NOTE_IN_TSDL);
+	kt_ctf_put(out, text);
+	kt_ctf_put(out, " */\n");
+}
+
 const struct ctf_language kt_ctf_tsdl = {
 	.major = 1,
 	.minor = 8,
 	.trace = put_trace,
 	.stream = put_stream,
 	.event = put_event,
+	.note = put_note,
 };

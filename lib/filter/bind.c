@@ -25,13 +25,20 @@ static const char *number_fault(const struct filter *filter,
 					"it needs a member's name";
 }
 
-static const char *text_pair_fault(const struct instruction *pair)
+static const char *text_pair_fault(const struct filter *filter,
+				   const struct instruction *pair)
 {
 	int globs = (pair[0].opcode == OP_GLOB) + (pair[1].opcode == OP_GLOB);
+	bool is_ordered = pair[2].opcode != OP_EQUAL &&
+			  pair[2].opcode != OP_UNEQUAL;
 
+	if ((tree_of(filter, &pair[0]) || tree_of(filter, &pair[1])) &&
+	    (is_ordered || !(is_text_literal(pair[0].opcode) ||
+			     is_text_literal(pair[1].opcode))))
+		return "it takes only == or !=, with a path in quotes";
 	if (globs == 2)
 		return "two patterns are compared";
-	if (globs && pair[2].opcode != OP_EQUAL && pair[2].opcode != OP_UNEQUAL)
+	if (globs && is_ordered)
 		return "patterns have no order";
 	return NULL;
 }
@@ -50,7 +57,7 @@ static int check_types(const struct filter *filter, struct filter_fault *fault)
 		fault->name = name_of(at);
 		if (at->starts_pair && is_text_value(filter, at) &&
 		    is_text_value(filter, at + 1)) {
-			fault->reason = text_pair_fault(at++);
+			fault->reason = text_pair_fault(filter, at++);
 		} else if (at->starts_pair && (is_text_literal(at[0].opcode) ||
 					       is_text_literal(at[1].opcode))) {
 			fault->name = name_of(at) ?: name_of(at + 1);

@@ -363,6 +363,22 @@ static inline bool is_text_value(const struct filter *filter,
 	return is_text_literal(instruction->opcode);
 }
 
+/* NULL unless @instruction, which is bound to @filter, reads a place in a tree. */
+static inline const struct filter_context *
+tree_of(const struct filter *filter, const struct instruction *instruction)
+{
+	const struct filter_context *context =
+		instruction->opcode == OP_FIELD ?
+			operand_of(filter, instruction)->context :
+			NULL;
+
+	return context && context->level ? context : NULL;
+}
+
+/* Does the place lie in the folder that the literal @path names? Any context. */
+bool kt_tree_is_within(const struct filter_context *tree,
+		       const struct instruction *path);
+
 static __always_inline const struct test *next_test(const struct test *test,
 						    u64 number)
 {

@@ -56,6 +56,21 @@ static __always_inline int span_cmp(const struct instruction *pair,
 	return (i < a.size && a.bytes[i]) - (i < b.size && b.bytes[i]);
 }
 
+/* For a pair of which one has no text. */
+static noinline enum answer compare_places(const struct filter *filter,
+					   const struct instruction *pair)
+{
+	bool is_first = tree_of(filter, &pair[0]);
+	const struct filter_context *tree = tree_of(filter, &pair[!is_first]);
+
+	if (!tree)
+		return ANSWER_NONE;
+	return compare(pair[2].opcode,
+		       !kt_tree_is_within(tree, &pair[is_first]), 0) ?
+		       ANSWER_YES :
+		       ANSWER_NO;
+}
+
 static __always_inline enum answer compare_texts(const struct filter *filter,
 						 const struct instruction *pair,
 						 const struct hit *hit)
@@ -64,8 +79,8 @@ static __always_inline enum answer compare_texts(const struct filter *filter,
 	struct span b = text_of(filter, &pair[1], hit);
 	int difference;
 
-	if (!a.bytes || !b.bytes)
-		return ANSWER_NONE;
+	if (unlikely(!a.bytes || !b.bytes))
+		return compare_places(filter, pair);
 	if (pair[0].opcode == OP_GLOB)
 		difference = !kt_glob_matches_within(a.bytes, b.bytes, b.size);
 	else if (pair[1].opcode == OP_GLOB)

@@ -21,14 +21,20 @@ struct filter;
 struct captures;
 
 /*
- * Either @number or @text is set. A text ends at a NUL or at @text_size. @event
+ * One of @number, @text and @level is set. A text ends at a NUL or at @text_size. @event
  * is what kt_filter_accepts() or kt_captures_write() was given.
+ *
+ * With @level, it is a place in a tree of folders, and equals the path of any folder
+ * that it lies in. That gives the names on the way down, from level 1 on, and then NULL.
+ * A path may begin with @root.
  */
 struct filter_context {
 	const char *name;
 	s64 (*number)(const void *event);
 	const char *(*text)(const void *event);
 	size_t text_size;
+	const char *(*level)(unsigned int level);
+	const char *root;
 };
 
 /*

@@ -57,7 +57,7 @@ static int bind_context(struct operand *operand, const char *name,
 		*reason = "there is no such context";
 		return -ENOENT;
 	}
-	operand->shape = operand->context->text ? SHAPE_TEXT : SHAPE_NUMBER;
+	operand->shape = operand->context->number ? SHAPE_NUMBER : SHAPE_TEXT;
 	return 0;
 }
 
@@ -131,6 +131,8 @@ struct span kt_operand_indirect_text(const struct operand *operand,
 	size_t offset, left;
 	u64 length;
 
+	if (context && context->level)
+		return (struct span){};
 	if (context)
 		return (struct span){ context->text(hit->event),
 				      context->text_size };

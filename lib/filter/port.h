@@ -3,18 +3,13 @@
 #ifndef KTRAIL_LIB_FILTER_PORT_H
 #define KTRAIL_LIB_FILTER_PORT_H
 
-#include "lib/port.h"
+#include "lib/memory.h"
 
 #ifdef __KERNEL__
 
-#include <linux/mm.h>
-#include <linux/overflow.h>
-#include <linux/slab.h>
 #include <linux/sort.h>
 
 #else
-
-#include <stdlib.h>
 
 #define U16_MAX UINT16_MAX
 #define U32_MAX UINT32_MAX
@@ -23,10 +18,6 @@
 #define S64_MAX INT64_MAX
 
 #define noinline __attribute__((__noinline__))
-#define struct_size(p, member, n) (sizeof(*(p)) + (n) * sizeof(*(p)->member))
-#define kvzalloc(size, flags) calloc(1, size)
-#define kvcalloc(n, size, flags) calloc(n, size)
-#define kvfree(p) free(p)
 #define sort(base, n, size, compare, swap) qsort(base, n, size, compare)
 
 #endif

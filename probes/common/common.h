@@ -5,6 +5,7 @@
 
 #include <linux/trace_events.h>
 
+#include "src/base/clear_text.h"
 #include "src/core/source.h"
 
 /* Ends a text that did not fit. */
@@ -44,6 +45,109 @@ bool kt_select_own_events(const struct pattern *pattern, const void *probe,
 
 #define LOCKED_DOWN "the kernel is locked down for confidentiality"
 
+#define FTRACE_SWITCH "sys/kernel/ftrace_enabled"
+#define FTRACE_IS_OFF \
+	"ftrace is turned off; run \"sysctl kernel.ftrace_enabled=1\""
+
+/* How many calls each of @nr_hooks hooks on returns has room for. Others count as missed. */
+unsigned int kt_return_hook_calls(unsigned int nr_hooks);
+
+/* As strnlen(), a word at a time. */
+static __always_inline size_t text_length(const char *text, size_t limit)
+{
+	size_t at;
+	u64 nuls;
+
+	for (at = 0; at + sizeof(nuls) <= limit; at += sizeof(nuls)) {
+		nuls = ktrail_nuls_in(ktrail_text_word(text + at));
+		if (nuls)
+			return at + __ffs64(nuls) / BITS_PER_BYTE;
+	}
+	while (at < limit && text[at])
+		at++;
+	return at;
+}
+
+/* Fills an array of TASK_COMM_LEN. Any context. */
+static __always_inline void put_comm(char *to, const struct task_struct *task)
+{
+	__builtin_memcpy(to, task->comm, TASK_COMM_LEN);
+	ktrail_clear_after_nul(to, TASK_COMM_LEN);
+}
+
+#define CTF_COMM CTF_ARRAY_OF(&kt_ctf_char, TASK_COMM_LEN)
+
+/* On some architectures, user space and the kernel each have all addresses. */
+static inline bool is_surely_user_address(unsigned long address)
+{
+	return IS_ENABLED(CONFIG_ARCH_HAS_NON_OVERLAPPING_ADDRESS_SPACE) &&
+	       address < TASK_SIZE;
+}
+
+/* Returns the length of what it could read, at most @limit. Adds no NUL. Any context. */
+size_t kt_read_text(char *to, unsigned long address, size_t limit);
+
+/*
+ * These write a string with its NUL, in at most @room bytes, which are at least 16. A marker
+ * ends one that is cut or unreadable. They return the end. Any context.
+ */
+char *kt_put_text(char *to, const char *text, size_t room);
+
+/* It has at most @length bytes. It is user memory if @is_user, or if the address tells so. */
+char *kt_put_pointed_text(char *to, unsigned long address, size_t length,
+			  size_t room, bool is_user);
+
+/* @size is 1, 2, 4 or 8. Returns the end. */
+static __always_inline void *put_number(void *to, u64 value, size_t size)
+{
+	if (size == sizeof(u64))
+		__builtin_memcpy(to, &value, sizeof(u64));
+	else if (size == sizeof(u32))
+		__builtin_memcpy(to, &(u32){ value }, sizeof(u32));
+	else if (size == sizeof(u16))
+		__builtin_memcpy(to, &(u16){ value }, sizeof(u16));
+	else
+		*(u8 *)to = value;
+	return to + size;
+}
+
+/* For a @time of ktime_get_mono_fast_ns(), which can step back a little. Any context. */
+static __always_inline u64 nanoseconds_since(u64 time)
+{
+	return max_t(s64, ktime_get_mono_fast_ns() - time, 0);
+}
+
+/* A probe on the event path would be hit again by the recording of its own hit. */
+static __always_inline bool may_record_probe(void)
+{
+	return ktrail_may_enter() && !ktrail_is_own_call();
+}
+
+/* @address is 0 if the kernel hides it from the caller, and @module "" for the kernel proper. */
+struct text_symbol {
+	unsigned long address;
+	const char *name;
+	const char *module;
+};
+
+/* Reads /proc/kallsyms, which takes a tenth of a second. */
+int kt_for_each_text_symbol(void (*visit)(const struct text_symbol *symbol,
+					  void *data),
+			    void *data);
+
+/* Cuts the name out of "[MODULE]". It gives "" for anything else, and for NULL. */
+const char *kt_module_in_brackets(char *text);
+
+#define NULL_MARKER "<null>"
+#define UNREADABLE_MARKER "<unreadable>"
+
+/*
+ * Takes the thread with the lowest id from *@id on, for put_task_struct(), and steps past
+ * it. Ids only rise, so a walk can sleep, meets each lasting thread once, and ends
+ * however fast others fork.
+ */
+struct task_struct *kt_next_thread_from(int *id);
+
 /* lttng-tools shows little more than an error number, so this logs why. Returns @error. */
 int kt_refuse_probe(const char *name, int error, const char *cause);
 
@@ -66,6 +170,11 @@ struct draft {
 /* @name is not copied. Gives false if the field was not added. */
 bool kt_draft_add_field(struct draft *draft, const char *name,
 			const struct ctf_type *type);
+
+/* Names it as nearly as a new C identifier allows. Returns that name, for kfree(), or NULL. */
+const char *kt_draft_add_named(struct draft *draft, const char *prefix,
+			       const char *name, const char *suffix,
+			       const struct ctf_type *type);
 void kt_draft_add_step(struct draft *draft, const void *step, size_t size);
 
 /*

@@ -5,19 +5,14 @@
  * it, but is armed only while one of its events is attached.
  */
 #include <linux/security.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "probes/common/common.h"
 #include "probes/kprobes/kprobes.h"
 #include "src/base/compat/compat.h"
-#include "src/base/deferred.h"
 #include "src/base/host.h"
 
 KTRAIL_DECLARE_SOURCE(kprobe);
-
-/* Calls of a probed function that may be under way. Others count as missed. */
-#define MAX_CALLS 4096
 
 enum {
 	ON_ENTRY,
@@ -36,7 +31,7 @@ struct location {
  * @events: NULL where unwanted. A probe on an instruction has only the first
  * @on_function: which kind it is
  * @nr_attached: of @events
- * @armed_node: in the list of those that have any
+ * @watch: for its misses, while it has any
  * @nr_reported: of the hits that the kernel missed
  * @symbol: for @locations
  * @nr_locations: those that are registered
@@ -46,7 +41,7 @@ struct kernel_probe {
 	struct ktrail_event *events[NR_EVENTS];
 	bool on_function;
 	unsigned int nr_attached;
-	struct list_head armed_node;
+	struct ktrail_watch watch;
 	atomic_long_t nr_reported;
 	char symbol[KTRAIL_NAME_SIZE];
 	unsigned int nr_locations;
@@ -57,10 +52,6 @@ struct kernel_probe {
 	for (location = (probe)->locations;                         \
 	     location < (probe)->locations + (probe)->nr_locations; \
 	     location++)
-
-/* Taken after the core's lock. */
-static DEFINE_MUTEX(armed_lock);
-static LIST_HEAD(armed);
 
 static struct file *ftrace_switch;
 
@@ -103,29 +94,14 @@ static void pass_on_missed(struct kernel_probe *probe)
 		count_missed_calls(probe, missed - reported);
 }
 
-static void pass_on_all_missed(void)
+static void catch_up(struct ktrail_watch *watch)
 {
-	struct kernel_probe *probe;
-
-	mutex_lock(&armed_lock);
-	list_for_each_entry(probe, &armed, armed_node)
-		pass_on_missed(probe);
-	mutex_unlock(&armed_lock);
+	pass_on_missed(container_of(watch, struct kernel_probe, watch));
 }
 
-/* Keeps the count current for a crash dump, which no flush precedes. It wakes no idle CPU. */
-static void poll_missed(struct work_struct *work)
-{
-	pass_on_all_missed();
-	queue_delayed_work(kt_workqueue, to_delayed_work(work), HZ);
-}
-
-static DECLARE_DEFERRABLE_WORK(poll_work, poll_missed);
-
-/* A probe on the event path would be hit again by the recording of its own hit. */
 static bool may_record(struct kernel_probe *probe)
 {
-	if (!ktrail_may_enter() || ktrail_is_own_call())
+	if (!may_record_probe())
 		return false;
 	pass_on_missed(probe);
 	return true;
@@ -251,14 +227,9 @@ static int attach(struct ktrail_event *event)
 	struct kernel_probe *probe = probe_of(event);
 	int error = probe->nr_attached ? 0 : arm(probe, event->names.name);
 
-	if (error || probe->nr_attached++)
-		return error;
-
-	mutex_lock(&armed_lock);
-	list_add(&probe->armed_node, &armed);
-	mutex_unlock(&armed_lock);
-	queue_delayed_work(kt_workqueue, &poll_work, HZ);
-	return 0;
+	if (!error && !probe->nr_attached++)
+		ktrail_watch_start(&probe->watch, catch_up);
+	return error;
 }
 
 static void detach(struct ktrail_event *event)
@@ -268,12 +239,7 @@ static void detach(struct ktrail_event *event)
 	if (--probe->nr_attached)
 		return;
 	disarm(probe);
-
-	mutex_lock(&armed_lock);
-	list_del(&probe->armed_node);
-	mutex_unlock(&armed_lock);
-	if (list_empty(&armed))
-		cancel_delayed_work_sync(&poll_work);
+	ktrail_watch_stop(&probe->watch);
 }
 
 static void report_missed(struct ktrail_event *event)
@@ -285,10 +251,10 @@ static const char *obstacle(struct ktrail_event *event)
 {
 	struct kernel_probe *probe = probe_of(event);
 
-	if (kprobe_ftrace(&probe->locations[0].hook.kp) &&
-	    kt_sysctl_is_off(ftrace_switch))
-		return "ftrace is turned off; run \"sysctl kernel.ftrace_enabled=1\"";
-	return NULL;
+	return kprobe_ftrace(&probe->locations[0].hook.kp) &&
+			       kt_sysctl_is_off(ftrace_switch) ?
+		       FTRACE_IS_OFF :
+		       NULL;
 }
 
 static const struct ktrail_event_ops ops = {
@@ -346,20 +312,6 @@ static int add_events(struct kernel_probe *probe, const char *name,
 	return error;
 }
 
-/*
- * With hundreds of possible CPUs, their lists take megabytes. They are then kept
- * to 1 MiB in all, or to twice the length that the kernel would choose.
- */
-static unsigned int max_calls(void)
-{
-	unsigned int cpus = num_possible_cpus(), calls = MAX_CALLS;
-
-	while (KRETPROBE_LISTS_PER_CPU && calls / 2 >= 4 * cpus &&
-	       cpus * (calls * sizeof(void *) + PAGE_SIZE) > SZ_1M)
-		calls /= 2;
-	return calls;
-}
-
 /* At @offset from @address or, if that is 0, from the probe's symbol. */
 static int add_location(struct kernel_probe *probe, unsigned long address,
 			unsigned int offset)
@@ -377,7 +329,7 @@ static int add_location(struct kernel_probe *probe, unsigned long address,
 	if (probe->on_function) {
 		hook->entry_handler = on_entry;
 		hook->handler = on_return;
-		hook->maxactive = max_calls();
+		hook->maxactive = kt_return_hook_calls(1);
 		hook->data_size = sizeof(struct graphed_caller);
 		error = register_kretprobe(hook);
 	} else {
@@ -503,7 +455,7 @@ static int kprobes_init(void)
 	int error = kt_namesakes_init();
 
 	if (!error)
-		ftrace_switch = kt_sysctl_open("sys/kernel/ftrace_enabled");
+		ftrace_switch = kt_sysctl_open(FTRACE_SWITCH);
 	return error;
 }
 
@@ -519,5 +471,4 @@ struct ktrail_source kt_kprobe_source = {
 	.open = open_probe,
 	.selects = kt_select_own_events,
 	.close = close_probe,
-	.report_missed = pass_on_all_missed,
 };

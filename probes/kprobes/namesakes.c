@@ -11,7 +11,7 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
-#include "src/base/host.h"
+#include "probes/common/common.h"
 
 /* Names are noted by their hashes. A collision costs a reading, and no more. */
 #define SEEN_BITS 21
@@ -38,33 +38,26 @@ static u32 hash_of(const char *name, unsigned int bits)
 	return hash_32(jhash(name, strlen(name), 0), bits);
 }
 
-/* @owner is "[MODULE]", or NULL for the kernel proper. */
-static bool is_in_module(const struct search *search, const char *owner)
+static bool is_in_module(const struct search *search, const char *module)
 {
 	return !search->module ||
-	       (owner &&
-		!strncmp(owner + 1, search->module, search->module_length) &&
-		owner[1 + search->module_length] == ']');
+	       (*module &&
+		!strncmp(module, search->module, search->module_length) &&
+		!module[search->module_length]);
 }
 
-/* "ADDRESS TYPE NAME", and perhaps a tab and the owner. */
-static void take_line(char *line, void *data)
+static void take_symbol(const struct text_symbol *symbol, void *data)
 {
 	struct search *search = data;
-	const char *address = strsep(&line, " ");
-	const char *type = strsep(&line, " ");
-	const char *name = strsep(&line, "\t");
 
-	if (!name || !strchr("tTwW", *type))
-		return;
-	if (__test_and_set_bit(hash_of(name, SEEN_BITS), search->seen))
-		__set_bit(hash_of(name, REPEATED_BITS), repeated);
+	if (__test_and_set_bit(hash_of(symbol->name, SEEN_BITS), search->seen))
+		__set_bit(hash_of(symbol->name, REPEATED_BITS), repeated);
 
-	if (strcmp(name, search->name) || !is_in_module(search, line))
+	if (strcmp(symbol->name, search->name) ||
+	    !is_in_module(search, symbol->module))
 		return;
 	if (search->count < NAMESAKES_MAX)
-		search->addresses[search->count] =
-			simple_strtoul(address, NULL, 16);
+		search->addresses[search->count] = symbol->address;
 	search->count++;
 }
 
@@ -90,8 +83,7 @@ int kt_find_namesakes(const char *symbol, unsigned long *addresses)
 	search->name = name;
 	search->addresses = addresses;
 
-	result = kt_read_proc_lines("kallsyms", take_line, search) ?:
-			 search->count;
+	result = kt_for_each_text_symbol(take_symbol, search) ?: search->count;
 	if (result >= 0)
 		arrivals_read = arrivals;
 	kvfree(search);

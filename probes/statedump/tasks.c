@@ -5,7 +5,6 @@
 #include <linux/fdtable.h>
 #include <linux/file.h>
 #include <linux/fs.h>
-#include <linux/pid_namespace.h>
 #include <linux/sched/signal.h>
 #include <linux/sched/task.h>
 #include <linux/slab.h>
@@ -139,24 +138,6 @@ static int dump_files(struct task_walk *walk, struct task_struct *task,
 	return 0;
 }
 
-/*
- * Takes the thread with the lowest id from @id on. Ids only rise, so the walk
- * can sleep, meets each lasting thread once, and ends however fast others fork.
- */
-static struct task_struct *next_thread_from(int *id)
-{
-	struct task_struct *task = NULL;
-	struct pid *pid;
-
-	rcu_read_lock();
-	while (!task && (pid = idr_get_next(&init_pid_ns.idr, id))) {
-		task = get_pid_task(pid, PIDTYPE_PID);
-		++*id;
-	}
-	rcu_read_unlock();
-	return task;
-}
-
 static int dump_task(struct task_walk *walk, struct task_struct *task)
 {
 	/* Only an address, unless find_file() sees it again under the lock. */
@@ -206,7 +187,7 @@ int kt_dump_tasks(struct ktrail_session *session)
 			    may_list_files();
 	xa_init(&walk->dumped_tables);
 
-	while (!error && (task = next_thread_from(&id))) {
+	while (!error && (task = kt_next_thread_from(&id))) {
 		if (ktrail_session_may_know(session, task))
 			error = dump_task(walk, task);
 		put_task_struct(task);

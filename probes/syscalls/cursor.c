@@ -9,8 +9,8 @@
 #include <linux/mm.h>
 #include <linux/uaccess.h>
 
-static const char null_marker[] = "<null>";
-static const char unreadable_marker[] = CURSOR_UNREADABLE;
+static const char null_marker[] = NULL_MARKER;
+static const char unreadable_marker[] = UNREADABLE_MARKER;
 static const char cut_marker[] = CUT_MARKER;
 
 static_assert(sizeof(unreadable_marker) <= CURSOR_TEXT_MIN);

@@ -210,8 +210,8 @@ static void write_sockaddr(struct cursor *cursor, const unsigned long *arg)
 
 	put_address(cursor, &addr, size);
 	if (!is_read && arg[0])
-		cursor_put(cursor, CURSOR_UNREADABLE,
-			   strlen(CURSOR_UNREADABLE));
+		cursor_put(cursor, UNREADABLE_MARKER,
+			   strlen(UNREADABLE_MARKER));
 	*cursor->at++ = '\0';
 }
 

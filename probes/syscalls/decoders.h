@@ -6,8 +6,6 @@
 #include "probes/common/common.h"
 #include "probes/syscalls/arch.h"
 
-#define CURSOR_UNREADABLE "<unreadable>"
-
 /* The least room that kt_cursor_put_text() needs: any of its markers fits. */
 #define CURSOR_TEXT_MIN 16
 

@@ -41,6 +41,40 @@ static __always_inline struct syscall *find_call(unsigned int nr)
 
 static_assert(SYSCALL_ABIS * (UNKNOWN + 1) < NOTE_PLACE);
 
+/* Only threads inside such a call have a slot. */
+#define NOTE_SLOT_BITS 12
+
+static struct thread_slots notes;
+
+/* Gives false if there is no room. */
+static bool leave_note(unsigned long note)
+{
+	struct thread_slot *slot;
+
+	preempt_disable_notrace();
+	slot = thread_slot_find_or_claim(&notes, current);
+	if (slot)
+		slot->value = note;
+	preempt_enable_notrace();
+	return slot;
+}
+
+/* Returns 0 if there is none. */
+static unsigned long take_note(void)
+{
+	struct thread_slot *slot;
+	unsigned long note = 0;
+
+	preempt_disable_notrace();
+	slot = thread_slot_find(&notes, current);
+	if (slot) {
+		note = slot->value;
+		thread_slot_release(slot);
+	}
+	preempt_enable_notrace();
+	return note;
+}
+
 /* The attached events that need the number, and when they began to. */
 static unsigned int nr_number_readers;
 static u8 number_epoch;
@@ -79,8 +113,8 @@ bool kt_syscall_request_late(struct syscall_event *event)
 
 	call = container_of(event, struct syscall, entry);
 	WRITE_ONCE(call->exit.may_find_note, true);
-	if (kt_thread_slot_set(late_mark(late) |
-			       (event->loses_number ? number_mark() : 0)))
+	if (leave_note(late_mark(late) |
+		       (event->loses_number ? number_mark() : 0)))
 		return true;
 	ktrail_count_missed(&late->event, 1);
 	return false;
@@ -90,7 +124,7 @@ static noinline void enter_with_note(struct syscall *call, struct pt_regs *regs)
 {
 	/* Without a note, an exit is unknown if its registers say so. */
 	if (call->entry.nr != UNKNOWN && READ_ONCE(nr_number_readers) &&
-	    !kt_thread_slot_set(note_of(&call->entry) | number_mark()))
+	    !leave_note(note_of(&call->entry) | number_mark()))
 		ktrail_count_missed(&call->exit.event, 1);
 	record_if_wanted(&call->entry, regs);
 }
@@ -108,7 +142,7 @@ static noinline void exit_by_note(struct syscall *call, struct pt_regs *regs)
 {
 	const unsigned long late_bits = NOTE_PLACE | NOTE_WANTS_LATE |
 					NOTE_LATE_EPOCH;
-	unsigned long note = kt_thread_slot_take();
+	unsigned long note = take_note();
 	unsigned long place = (note & NOTE_PLACE) - 1;
 	struct syscall_event *late;
 
@@ -228,7 +262,7 @@ static void detach_exit(struct ktrail_event *event)
 /* For an event that is recorded on exit, with the help of a note. */
 static int attach_note_reader(struct ktrail_event *event)
 {
-	int error = kt_thread_slots_get();
+	int error = kt_thread_slots_get(&notes, NOTE_SLOT_BITS);
 
 	if (error)
 		return error;
@@ -250,7 +284,7 @@ static int attach_note_reader(struct ktrail_event *event)
 undo_exit:
 	detach_exit(event);
 put_slots:
-	kt_thread_slots_put();
+	kt_thread_slots_put(&notes);
 	return error;
 }
 
@@ -260,7 +294,7 @@ static void detach_note_reader(struct ktrail_event *event)
 		WRITE_ONCE(nr_number_readers, nr_number_readers - 1);
 	detach_entry(event);
 	detach_exit(event);
-	kt_thread_slots_put();
+	kt_thread_slots_put(&notes);
 }
 
 static const struct ktrail_event_ops entry_ops = {
@@ -378,9 +412,15 @@ static int syscalls_init(void)
 	return error;
 }
 
+static void syscalls_exit(void)
+{
+	kt_thread_slots_free(&notes);
+	kt_syscall_free_all();
+}
+
 struct ktrail_source kt_syscall_source = {
 	.init = syscalls_init,
-	.exit = kt_syscall_free_all,
+	.exit = syscalls_exit,
 	.selects = kt_select_by_name,
 	.list = kt_list_added,
 };

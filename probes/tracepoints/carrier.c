@@ -25,9 +25,6 @@
 #define FIRST_TYPE (PROOF_TYPE - 1)
 #define CARRIED_MAX 16384
 
-/* In the flags of a record's header. Older kernels keep its name private. */
-#define RECORD_IRQS_OFF 0x01
-
 /* By FIRST_TYPE - type. An entry is set before its probe is registered. */
 static struct tp_event *carried[CARRIED_MAX];
 static DEFINE_IDA(carried_indexes);
@@ -39,48 +36,11 @@ static bool are_open;
 /* What stand-ins point to. Others who open our event are on the kernel's list. */
 static DEFINE_PER_CPU(struct hlist_head, carrier_list);
 
-static void record_hit(struct tp_event *event, const void *record, size_t size)
-{
-	struct ktrail_hit hit;
-	void *payload;
-
-	if (event->is_simple && !event->is_variable &&
-	    size >= event->record_size) {
-		hit = ktrail_reserve(&event->event, event->payload_size);
-		if (!hit.payload)
-			return;
-		tp_pack_simple(event, record, hit.payload);
-		ktrail_commit(&event->event, hit, event->payload_size);
-		return;
-	}
-
-	payload = ktrail_stage(&event->event);
-	if (payload)
-		tp_end_staged(event, payload,
-			      kt_tp_pack(event, record, size, payload).size);
-}
-
-/*
- * @regs are those that the perf probe took of its caller, the traced site. Perf
- * may have turned interrupts off since it wrote the record's header.
- */
-static void record_from(struct pt_regs *regs, struct tp_event *event,
-			const struct trace_entry *record, size_t size)
-{
-	const struct ktrail_site site = {
-		.event = &event->event,
-		.address = instruction_pointer(regs),
-		.is_interruptible = !(record->flags & RECORD_IRQS_OFF),
-	};
-	const struct ktrail_site *outer = ktrail_set_site(&site);
-
-	record_hit(event, record, size);
-	ktrail_set_site(outer);
-}
-
 static void deliver(struct perf_event *carrier, struct perf_sample_data *sample,
 		    struct pt_regs *regs)
 {
+	/* The perf probe has taken the registers of its caller, the traced site. */
+	struct ktrail_site site = { .address = instruction_pointer(regs) };
 	struct trace_entry *record;
 	unsigned int index;
 	size_t size;
@@ -92,7 +52,7 @@ static void deliver(struct perf_event *carrier, struct perf_sample_data *sample,
 	index = FIRST_TYPE - record->type;
 
 	if (likely(index < CARRIED_MAX && carried[index]))
-		record_from(regs, carried[index], record, size);
+		kt_tp_record(carried[index], &site, record, size);
 	else if (record->type == PROOF_TYPE)
 		proof_token = token_in(record);
 
@@ -133,15 +93,7 @@ static int open_carriers(struct trace_event_call *own)
 
 	own->class->reg = list_carriers_apart;
 	carriers = (struct percpu_perf){
-		.attr = {
-			.type = PERF_TYPE_TRACEPOINT,
-			.size = sizeof(carriers.attr),
-			.config = own->event.type,
-			.sample_period = 1,
-			/* Without the period, a hit that has a count would repeat. */
-			.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD,
-			.pinned = true,
-		},
+		.attr = TRACE_EVENT_ATTRIBUTES(own->event.type),
 		.handler = deliver,
 		.report = report_no_carrier,
 		.is_own_event = true,

@@ -4,12 +4,6 @@
 
 #include <linux/slab.h>
 
-#include "lib/ctf/check.h"
-#include "lib/ctf/output.h"
-
-/* Longer field names are cut. */
-#define FIELD_NAME_MAX 100
-
 /**
  * struct builder - an event being described
  * @definition: of the event
@@ -35,37 +29,10 @@ static const struct ctf_type u32_type = CTF_UINT(32);
 static const struct ctf_type s32_type = CTF_SINT(32);
 static const struct ctf_type string_type = CTF_TEXT;
 
-/* Adds a field, named as nearly as a new C identifier allows. */
-static const char *add_field(struct builder *builder, const char *prefix,
-			     const char *name, const char *suffix,
-			     const struct ctf_type *type)
-{
-	char identifier[FIELD_NAME_MAX + 32];
-	struct draft *draft = &builder->draft;
-	unsigned int i, length;
-	const char *copy;
-
-	length = scnprintf(identifier, sizeof(identifier), "%s%.*s%s", prefix,
-			   FIELD_NAME_MAX, name, suffix);
-	kt_ctf_make_identifier(identifier);
-	for (i = 2; !kt_ctf_is_name_free(draft->payload.fields,
-					 draft->payload.count, identifier);
-	     i++)
-		snprintf(identifier + length, sizeof(identifier) - length,
-			 "_%u", i);
-
-	copy = kstrdup(identifier, GFP_KERNEL);
-	if (copy && kt_draft_add_field(draft, copy, type))
-		return copy;
-	kfree(copy);
-	draft->error = -ENOMEM;
-	return NULL;
-}
-
 static void add_fixed(struct builder *builder, const char *name,
 		      const struct ctf_type *type, size_t size)
 {
-	add_field(builder, "", name, "", type);
+	kt_draft_add_named(&builder->draft, "", name, "", type);
 	builder->payload_size += size;
 }
 
@@ -96,7 +63,8 @@ static void add_sequence(struct builder *builder, const char *name,
 {
 	struct ctf_type type = CTF_SEQUENCE_OF(element, NULL);
 
-	type.selector = add_field(builder, "_", name, "_length", &u32_type);
+	type.selector = kt_draft_add_named(&builder->draft, "_", name,
+					   "_length", &u32_type);
 	add_fixed(builder, name, &type, sizeof(u32));
 	builder->event->is_variable = true;
 }
@@ -135,6 +103,8 @@ static void add_step(struct builder *builder, struct tp_step *step)
 static size_t place(const struct tp_definition *definition,
 		    const struct trace_event_fields *field, size_t end)
 {
+	if (definition->offsets)
+		return definition->offsets[field - definition->layout];
 	return definition->is_packed ? end : ALIGN(end, field->align);
 }
 

@@ -105,6 +105,7 @@ struct tp_event {
  * @system: its folder in tracefs
  * @name: the kernel's name
  * @layout: the record's fields; ends with a NULL type
+ * @offsets: of those, or NULL if their alignments tell
  * @format: the kernel's print format, or NULL
  * @arriving: its module, if that has yet to start. The kernel may then not have
  *	put the values of enumerators in @format, and still has their list
@@ -115,6 +116,7 @@ struct tp_definition {
 	const char *system;
 	const char *name;
 	const struct trace_event_fields *layout;
+	const u16 *offsets;
 	const char *format;
 	const struct module *arriving;
 	bool is_packed;
@@ -132,6 +134,23 @@ void kt_tp_free(struct ktrail_event *event);
 
 /* source.c. For struct ktrail_event_ops. */
 const char *kt_tp_obstacle(struct ktrail_event *event);
+
+/* For a perf event that hands each record of a trace event to its handler. */
+#define TRACE_EVENT_ATTRIBUTES(number)                                                    \
+	{                                                                                 \
+		.type = PERF_TYPE_TRACEPOINT,                                             \
+		.size = sizeof(struct perf_event_attr), .config = (number),               \
+		.sample_period =                                                          \
+			1, /* Without the period, a hit that has a count would repeat. */ \
+			.sample_type = PERF_SAMPLE_RAW | PERF_SAMPLE_PERIOD,              \
+		.pinned = true,                                                           \
+	}
+
+#ifdef CONFIG_PERF_EVENTS
+#define has_perf_probe(call) ((call)->class->perf_probe)
+#else
+#define has_perf_probe(call) false
+#endif
 
 /* A compiled probe that stages its record fills the upper half of the scratch. */
 #define TP_RECORD_MAX (KTRAIL_PAYLOAD_MAX / 2)

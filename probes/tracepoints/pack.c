@@ -2,9 +2,7 @@
 /* The general way to pack a record: any steps, into scratch. */
 #include "probes/tracepoints/pack.h"
 
-#include <linux/mm.h>
 #include <linux/sched.h>
-#include <linux/uaccess.h>
 
 #include "lib/rwbs.h"
 #include "src/core/in_place.h"
@@ -12,8 +10,8 @@
 /* The longest text that TP_POINTED_STRING reads, without its NUL. */
 #define POINTED_STRING_MAX 255
 
-/* Most such strings are read in one piece of this size. */
-#define POINTED_PIECE 32
+/* In the flags of a record's header. Older kernels keep its name private. */
+#define RECORD_IRQS_OFF 0x01
 
 /**
  * struct packer - a record on its way
@@ -32,21 +30,6 @@ struct packer {
 	char *out;
 	size_t spare;
 };
-
-static __always_inline size_t text_length(const char *text, size_t limit)
-{
-	size_t at;
-	u64 nuls;
-
-	for (at = 0; at + sizeof(nuls) <= limit; at += sizeof(nuls)) {
-		nuls = ktrail_nuls_in(ktrail_text_word(text + at));
-		if (nuls)
-			return at + __ffs64(nuls) / BITS_PER_BYTE;
-	}
-	while (at < limit && text[at])
-		at++;
-	return at;
-}
 
 static __always_inline void put(struct packer *packer, const void *from,
 				size_t size)
@@ -77,29 +60,6 @@ static __always_inline bool put_string(struct packer *packer, const char *text,
 		return false;
 	*packer->out++ = '\0';
 	return true;
-}
-
-/* Returns the length of what it could read, at most @limit. Adds no NUL. */
-static size_t read_pointed_string(char *out, const char *field, size_t limit)
-{
-	size_t length = 0, piece, found;
-	const char *text;
-
-	memcpy(&text, field, sizeof(text));
-	while (length < limit) {
-		/* The next page may be unreadable, though the string is whole. */
-		piece = min3(
-			limit - length, (size_t)POINTED_PIECE,
-			(size_t)(PAGE_SIZE - offset_in_page(text + length)));
-		if (copy_from_kernel_nofault(out + length, text + length,
-					     piece))
-			break;
-		found = text_length(out + length, piece);
-		length += found;
-		if (found < piece)
-			break;
-	}
-	return length;
 }
 
 static __always_inline void put_task_name(struct packer *packer,
@@ -145,6 +105,7 @@ static __always_inline bool take_step(struct packer *packer,
 {
 	const char *field = packer->record + step->offset;
 	char *out = packer->out;
+	unsigned long address;
 	size_t size;
 
 	switch ((enum tp_op)step->op) {
@@ -168,7 +129,8 @@ static __always_inline bool take_step(struct packer *packer,
 		break;
 	case TP_POINTED_STRING:
 		size = min_t(size_t, packer->spare, POINTED_STRING_MAX);
-		size = read_pointed_string(out, field, size);
+		memcpy(&address, field, sizeof(address));
+		size = kt_read_text(out, address, size);
 		out[size] = '\0';
 		packer->spare -= size;
 		packer->out += size + 1;
@@ -220,6 +182,40 @@ struct tp_sizes kt_tp_pack(const struct tp_event *event, const void *record,
 	if (unlikely(limit < event->record_size))
 		return (struct tp_sizes){ -EMSGSIZE };
 	return pack(event, record, limit, payload, KTRAIL_PAYLOAD_MAX);
+}
+
+static void record_hit(struct tp_event *event, const void *record, size_t size)
+{
+	struct ktrail_hit hit;
+	void *payload;
+
+	if (event->is_simple && !event->is_variable &&
+	    size >= event->record_size) {
+		hit = ktrail_reserve(&event->event, event->payload_size);
+		if (!hit.payload)
+			return;
+		tp_pack_simple(event, record, hit.payload);
+		ktrail_commit(&event->event, hit, event->payload_size);
+		return;
+	}
+
+	payload = ktrail_stage(&event->event);
+	if (payload)
+		tp_end_staged(event, payload,
+			      kt_tp_pack(event, record, size, payload).size);
+}
+
+void kt_tp_record(struct tp_event *event, struct ktrail_site *site,
+		  const struct trace_entry *record, size_t size)
+{
+	const struct ktrail_site *outer;
+
+	site->event = &event->event;
+	/* Perf may have turned interrupts off since it wrote the record's header. */
+	site->is_interruptible = !(record->flags & RECORD_IRQS_OFF);
+	outer = ktrail_set_site(site);
+	record_hit(event, record, size);
+	ktrail_set_site(outer);
 }
 
 static noinline void submit_staged(struct tp_event *event, void *record,

@@ -21,6 +21,10 @@ struct tp_sizes {
 struct tp_sizes kt_tp_pack(const struct tp_event *event, const void *record,
 			   size_t limit, void *payload);
 
+/* A whole hit, from a record that perf has delivered. It fills in the rest of @site. */
+void kt_tp_record(struct tp_event *event, struct ktrail_site *site,
+		  const struct trace_entry *record, size_t size);
+
 /*
  * Ends a staged hit whose record lies in the upper half of its scratch. @nr_letters is
  * the length of all its strings, if each is known to end at its first NUL; else -1.

@@ -3,6 +3,7 @@
 #include "src/abi/descriptors.h"
 
 #include <linux/nospec.h>
+#include <linux/perf_event.h>
 
 #include <ktrail/boot.h>
 
@@ -75,6 +76,10 @@ static int add_context(struct channel *channel, const void __user *from)
 				KTRAIL_ABI_NAME_SIZE - 1);
 			return -EINVAL;
 		}
+		/* lttng-tools passes on no context that it does not know, but any counter. */
+		if (config.perf_type == PERF_TYPE_RAW && !config.perf_config &&
+		    !strcmp(config.name, KTRAIL_CGROUP_ID_COUNTER))
+			config = (struct context_config){ "cgroup_id" };
 	}
 	return kt_channel_add_context(channel, &config);
 }

@@ -8,7 +8,7 @@
 
 /* As for snprintf(), @size also counts what finds no room. */
 struct reply {
-	const struct pattern *pattern;
+	const struct selection *selection;
 	char *to;
 	size_t room;
 	size_t size;
@@ -155,19 +155,23 @@ static void add_parts(struct reply *reply, const struct ctf_type *type,
 	}
 }
 
-static bool add_description(const struct ktrail_event *event, void *data)
+static bool add_description(const struct ktrail_event *event, void *reply)
 {
-	struct reply *reply = data;
-
-	if (reply->pattern->text[0] &&
-	    !kt_pattern_matches(reply->pattern, &event->names))
-		return false;
-
 	begin_item(reply, KTRAIL_ITEM_EVENT, event->route, 0,
 		   event->names.name);
 	add(reply, "%s", event->names.alias ?: "");
 	add_byte(reply, '\0');
 	add_parts(reply, &event->payload, 1);
+	return false;
+}
+
+static bool add_if_matching(const struct ktrail_event *event, void *data)
+{
+	struct reply *reply = data;
+	const struct pattern *pattern = &reply->selection->pattern;
+
+	if (!pattern->text[0] || kt_pattern_matches(pattern, &event->names))
+		add_description(event, reply);
 	return false;
 }
 
@@ -197,14 +201,29 @@ struct listing {
 	char text[];
 };
 
+static void add_all(struct reply *reply, ktrail_event_visitor *add_event)
+{
+	const struct selection *selection = reply->selection;
+
+	if (selection && selection->remark) {
+		begin_item(reply, KTRAIL_ITEM_REMARK, 0, 0,
+			   selection->pattern.text);
+		add(reply, "%s", selection->remark);
+		add_byte(reply, '\0');
+	}
+	ktrail_for_each_listed(add_event, reply);
+	if (selection)
+		kt_selection_visit_unlisted(selection, add_description, reply);
+}
+
 static struct listing *make_listing(ktrail_event_visitor *add_event,
-				    const struct pattern *pattern)
+				    const struct selection *selection)
 {
 	struct listing *listing = NULL;
-	struct reply reply = { pattern };
+	struct reply reply = { selection };
 
 	/* This only measures. If events arrive meanwhile, the loop runs again. */
-	ktrail_for_each_listed(add_event, &reply);
+	add_all(&reply, add_event);
 	do {
 		kvfree(listing);
 		reply.room = reply.size + 1;
@@ -217,7 +236,7 @@ static struct listing *make_listing(ktrail_event_visitor *add_event,
 		if (!listing)
 			return ERR_PTR(-ENOMEM);
 		reply.to = listing->text;
-		ktrail_for_each_listed(add_event, &reply);
+		add_all(&reply, add_event);
 	} while (reply.size >= reply.room);
 
 	listing->size = reply.size;
@@ -242,9 +261,23 @@ static const struct descriptor_kind listing_kind =
 	DESCRIPTOR_KIND("list", close_listing, .read = listing_read);
 
 static int open_listing(ktrail_event_visitor *add_event,
-			const struct pattern *pattern)
+			const struct selection *selection)
 {
-	return NEW_FD(&listing_kind, make_listing(add_event, pattern));
+	return NEW_FD(&listing_kind, make_listing(add_event, selection));
+}
+
+/* A pattern that is refused has no events, and its remark says why. */
+static int open_description(struct selection *selection)
+{
+	int result = kt_memory_is_short() ?
+			     -ENOMEM :
+			     kt_selection_open_unlisted(selection);
+
+	if (!result || (selection->remark && result != -ENOMEM))
+		result = open_listing(add_if_matching, selection);
+	kt_selection_close(selection);
+	kfree(selection->remark);
+	return result;
 }
 
 static int reply_with_nearest(const struct pattern *pattern, void __user *to)
@@ -255,25 +288,25 @@ static int reply_with_nearest(const struct pattern *pattern, void __user *to)
 	return kt_request_reply(to, name, sizeof(name));
 }
 
-/* Returns a pattern for every kind of event, for kfree(), or an ERR_PTR(). */
-static struct pattern *copy_pattern(const char __user *from)
+/* Returns one whose pattern is for every kind of event, for kfree(), or an ERR_PTR(). */
+static struct selection *copy_pattern(const char __user *from)
 {
 	char *text = strndup_user(from, PATTERN_SIZE);
-	struct pattern *pattern;
+	struct selection *selection;
 
 	if (IS_ERR(text))
 		return ERR_CAST(text);
-	pattern = kmalloc(sizeof(*pattern), GFP_KERNEL);
-	if (pattern)
-		kt_pattern_parse(pattern, text,
+	selection = kzalloc(sizeof(*selection), GFP_KERNEL);
+	if (selection)
+		kt_pattern_parse(&selection->pattern, text,
 				 PATTERN_TRACEPOINT | PATTERN_CALL);
 	kfree(text);
-	return pattern ?: ERR_PTR(-ENOMEM);
+	return selection ?: ERR_PTR(-ENOMEM);
 }
 
 int kt_listing_ioctl(unsigned int request, void __user *argument)
 {
-	struct pattern *pattern;
+	struct selection *selection;
 	int result;
 
 	if (request == KTRAIL_TRACEPOINT_LIST)
@@ -283,12 +316,12 @@ int kt_listing_ioctl(unsigned int request, void __user *argument)
 	if (request != KTRAIL_DESCRIBE && request != KTRAIL_NEAREST)
 		return -ENOTTY;
 
-	pattern = copy_pattern(argument);
-	if (IS_ERR(pattern))
-		return PTR_ERR(pattern);
+	selection = copy_pattern(argument);
+	if (IS_ERR(selection))
+		return PTR_ERR(selection);
 	result = request == KTRAIL_DESCRIBE ?
-			 open_listing(add_description, pattern) :
-			 reply_with_nearest(pattern, argument);
-	kfree(pattern);
+			 open_description(selection) :
+			 reply_with_nearest(&selection->pattern, argument);
+	kfree(selection);
 	return result;
 }

@@ -2,6 +2,7 @@
 /* The descriptors of a session and of its metadata channel. */
 #include "src/abi/descriptors.h"
 
+#include <linux/file.h>
 #include <linux/nospec.h>
 
 /* Nothing but the way to one metadata stream. */
@@ -120,6 +121,53 @@ static int change_tracker(struct ktrail_session *session, bool track,
 	return kt_session_track(session, kinds[change.kind], change.id, track);
 }
 
+/* Pairs with kt_session_collect_files(). */
+static struct file_tray *tray_of(struct ktrail_session *session)
+{
+	return smp_load_acquire(&session->tray);
+}
+
+static int open_next_file(struct file_tray *tray, char __user *to)
+{
+	char id[KTRAIL_ABI_NAME_SIZE];
+	struct offered_file taken;
+	int fd, error = -EAGAIN;
+	struct file *file;
+
+	if (!tray)
+		return -EINVAL;
+	fd = get_unused_fd_flags(O_CLOEXEC);
+	if (fd < 0)
+		return fd;
+	if (kt_file_tray_take(tray, &taken)) {
+		file = dentry_open(&taken.path,
+				   O_RDONLY | O_LARGEFILE | O_NONBLOCK,
+				   current_cred());
+		path_put(&taken.path);
+		strscpy_pad(id, taken.id, sizeof(id));
+		error = IS_ERR(file) ? -EIO :
+				       kt_request_reply(to, id, sizeof(id));
+		if (!error) {
+			fd_install(fd, file);
+			return fd;
+		}
+		if (!IS_ERR(file))
+			fput(file);
+	}
+	put_unused_fd(fd);
+	return error;
+}
+
+static __poll_t session_poll(struct file *file, poll_table *table)
+{
+	struct file_tray *tray = tray_of(file->private_data);
+
+	if (!tray)
+		return DEFAULT_POLLMASK;
+	poll_wait(file, &tray->readers, table);
+	return kfifo_is_empty(&tray->files) ? 0 : EPOLLIN | EPOLLRDNORM;
+}
+
 static long session_ioctl(struct file *file, unsigned int request,
 			  unsigned long argument)
 {
@@ -159,6 +207,20 @@ static long session_ioctl(struct file *file, unsigned int request,
 		return argument > INT_MAX ?
 			       -ESRCH :
 			       kt_session_follow(session, argument);
+	case KTRAIL_FOLLOW_CGROUP:
+		return argument > INT_MAX ?
+			       -EBADF :
+			       kt_session_follow_cgroup(session, argument);
+	case KTRAIL_NAME_KERNEL:
+		kt_session_name_kernel(session);
+		return 0;
+	case KTRAIL_COLLECT_FILES:
+		/* As for /proc/PID/map_files. */
+		return capable(CAP_SYS_ADMIN) ?
+			       kt_session_collect_files(session) :
+			       -EPERM;
+	case KTRAIL_NEXT_FILE:
+		return open_next_file(tray_of(session), pointer);
 	default:
 		return -ENOTTY;
 	}
@@ -169,8 +231,9 @@ static void close_session(void *session)
 	kt_session_put(session);
 }
 
-static const struct descriptor_kind session_kind = DESCRIPTOR_KIND(
-	"session", close_session, .unlocked_ioctl = session_ioctl);
+static const struct descriptor_kind session_kind =
+	DESCRIPTOR_KIND("session", close_session,
+			.unlocked_ioctl = session_ioctl, .poll = session_poll);
 
 int kt_session_open(void)
 {

@@ -314,15 +314,15 @@ static long stream_ioctl(struct file *file, unsigned int request,
 
 	switch (native) {
 	case KTRAIL_FLUSH:
-		kt_sources_report_missed();
+		ktrail_catch_up();
 		kt_buffer_flush(stream->buffer);
 		return 0;
 	case KTRAIL_FLUSH_EMPTY:
-		kt_sources_report_missed();
+		ktrail_catch_up();
 		flush_or_add_empty(stream);
 		return 0;
 	case KTRAIL_FLUSH_OR_POPULATE:
-		kt_sources_report_missed();
+		ktrail_catch_up();
 		return flush_or_populate(stream, (void __user *)argument);
 	case KTRAIL_GET_CURRENT_TIMESTAMP:
 		WRITE_ONCE(stream->is_live_tick, true);

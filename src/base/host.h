@@ -21,9 +21,14 @@ struct vfsmount *kt_mount(const char *fs_name);
 struct file *kt_open_in(struct vfsmount *mount, const char *path);
 struct file *kt_open_proc(const char *path);
 
-/* Visits each line of a seq_file in /proc. A file that the kernel lacks has none. */
+/* Visits each line of a seq_file, which is cut if it exceeds a page. A missing file has none. */
+int kt_read_lines(struct vfsmount *mount, const char *path,
+		  void (*visit)(char *line, void *data), void *data);
 int kt_read_proc_lines(const char *path, void (*visit)(char *line, void *data),
 		       void *data);
+
+/* Returns all of a binary file, for kvfree(), or an ERR_PTR(). */
+void *kt_read_sysfs_file(const char *path, size_t *size);
 
 /*
  * A setting of /proc that is 0 or 1. It is kept open, so that reading it takes no
@@ -44,6 +49,9 @@ extern uuid_t kt_boot_id;
 
 /* Of the ns_common in the kernel's private struct mnt_namespace, or -1. */
 extern long kt_mount_ns_offset;
+
+/* In the unified hierarchy. It needs <linux/cgroup.h>, and RCU or preemption off. */
+#define cgroup_of_task(task) (rcu_dereference_raw((task)->cgroups)->dfl_cgrp)
 
 /* May be NULL. Any context. */
 static inline const struct ns_common *mount_ns_of(const struct nsproxy *proxy)

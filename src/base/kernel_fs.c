@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 #include <linux/file.h>
+#include <linux/mm.h>
 #include <linux/module.h>
 #include <linux/seq_file.h>
 #include <linux/slab.h>
@@ -27,9 +28,9 @@ struct file *kt_open_in(struct vfsmount *mount, const char *path)
 	return file_open_root_mnt(mount, path, O_RDONLY, 0);
 }
 
-struct file *kt_open_proc(const char *path)
+static struct file *open_private(const char *fs_name, const char *path)
 {
-	struct vfsmount *mount = kt_mount("proc");
+	struct vfsmount *mount = kt_mount(fs_name);
 	struct file *file;
 
 	if (IS_ERR(mount))
@@ -38,6 +39,33 @@ struct file *kt_open_proc(const char *path)
 	file = kt_open_in(mount, path);
 	mntput(mount);
 	return file;
+}
+
+struct file *kt_open_proc(const char *path)
+{
+	return open_private("proc", path);
+}
+
+void *kt_read_sysfs_file(const char *path, size_t *size)
+{
+	struct file *file = open_private("sysfs", path);
+	ssize_t got = -ENOMEM;
+	loff_t position = 0;
+	void *bytes;
+
+	if (IS_ERR(file))
+		return file;
+	*size = i_size_read(file_inode(file));
+	bytes = kvmalloc(*size, GFP_KERNEL | __GFP_NOWARN);
+	while (bytes && position < *size &&
+	       (got = kernel_read(file, bytes + position, *size - position,
+				  &position)) > 0)
+		cond_resched();
+	fput(file);
+	if (bytes && position == *size)
+		return bytes;
+	kvfree(bytes);
+	return ERR_PTR(got ?: -EIO);
 }
 
 /* kernel_read() refuses a seq_file that offers only the read() for user memory. */
@@ -50,10 +78,9 @@ static ssize_t read_seq_file(struct kiocb *reading, char *to, size_t size)
 	return seq_read_iter(reading, &iterator);
 }
 
-int kt_read_proc_lines(const char *path, void (*visit)(char *line, void *data),
-		       void *data)
+static int read_lines(struct file *file, void (*visit)(char *line, void *data),
+		      void *data)
 {
-	struct file *file = kt_open_proc(path);
 	ssize_t size = -ENOMEM;
 	struct kiocb reading;
 	char *text, *rest;
@@ -70,12 +97,27 @@ int kt_read_proc_lines(const char *path, void (*visit)(char *line, void *data),
 		for (rest = text; strchr(rest, '\n');)
 			visit(strsep(&rest, "\n"), data);
 		kept = strlen(rest);
+		/* Its middle is left out. */
+		if (kept == PAGE_SIZE - 1)
+			kept /= 2;
 		memmove(text, rest, kept);
 		cond_resched();
 	}
 	kfree(text);
 	fput(file);
 	return size;
+}
+
+int kt_read_lines(struct vfsmount *mount, const char *path,
+		  void (*visit)(char *line, void *data), void *data)
+{
+	return read_lines(kt_open_in(mount, path), visit, data);
+}
+
+int kt_read_proc_lines(const char *path, void (*visit)(char *line, void *data),
+		       void *data)
+{
+	return read_lines(kt_open_proc(path), visit, data);
 }
 
 struct file *kt_sysctl_open(const char *path)

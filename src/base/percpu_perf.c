@@ -66,7 +66,7 @@ static int open_on(struct percpu_perf *perf, unsigned int cpu)
 	if (!new)
 		return -ENOMEM;
 	event = perf_event_create_kernel_counter(&perf->attr, cpu, NULL,
-						 perf->handler, NULL);
+						 perf->handler, perf);
 	if (IS_ERR(event)) {
 		kfree(new);
 		return PTR_ERR(event);

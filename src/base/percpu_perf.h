@@ -11,7 +11,7 @@
 /**
  * struct percpu_perf - the user sets @attr, @handler, @report and @is_own_event
  * @attr: of each event
- * @handler: for its samples, or NULL
+ * @handler: for its samples, or NULL. Its event's overflow_handler_context is this
  * @report: logs that a CPU cannot have its event, now or when it comes online
  * @is_own_event: @attr names a trace event of this module. Perf would pin the
  *	module for that, and so keep its exit from closing the events

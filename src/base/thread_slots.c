@@ -1,127 +1,99 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "src/base/thread_slots.h"
 
-#include <linux/hash.h>
-#include <linux/sched.h>
+#include <linux/mm.h>
+#include <linux/slab.h>
 #include <linux/tracepoint.h>
 
 #include "src/base/host.h"
 
-#define SLOT_BITS 12
+/* The kernel's usual limit on threads is one for so many pages. */
+#define PAGES_PER_THREAD 32
 
-/* A task's slot is one of this many, from its hash on. */
-#define WINDOW 32
-
-/* Only @owner touches @value. */
-struct slot {
-	struct task_struct *owner;
-	unsigned long value;
-};
-
-static struct slot slots[(1 << SLOT_BITS) + WINDOW];
-
-/* Read with preemption off, so that RCU can wait for those who saw it set. */
-static bool are_usable;
+#define BITS_MIN 13
+#define BITS_MAX 18
 
 static struct tracepoint *task_freed;
-static unsigned int nr_users;
 
-/* The first slot that @owner has, in the window of @task. */
-static struct slot *find(const struct task_struct *task,
-			 const struct task_struct *owner)
+unsigned int kt_thread_slots_bits_for_all(void)
 {
-	struct slot *slot = &slots[hash_ptr(task, SLOT_BITS)];
-	const struct slot *end = slot + WINDOW;
-
-	/* Pairs with the release in kt_thread_slots_get(). */
-	if (!smp_load_acquire(&are_usable))
-		return NULL;
-	for (; slot < end; slot++) {
-		if (READ_ONCE(slot->owner) == owner)
-			return slot;
-	}
-	return NULL;
+	return clamp_t(unsigned int,
+		       order_base_2(totalram_pages() / PAGES_PER_THREAD),
+		       BITS_MIN, BITS_MAX);
 }
 
-bool kt_thread_slot_set(unsigned long value)
+struct thread_slot *kt_thread_slot_claim(struct thread_slots *slots,
+					 struct task_struct *task)
 {
-	struct slot *slot;
+	struct thread_slot *slot;
 
-	preempt_disable_notrace();
-	slot = find(current, current);
-	if (!slot) {
-		do {
-			slot = find(current, NULL);
-		} while (slot && cmpxchg(&slot->owner, NULL, current));
-	}
-	if (slot)
-		slot->value = value;
-	preempt_enable_notrace();
+	do {
+		slot = thread_slot_of(slots, task, NULL);
+	} while (slot && cmpxchg(&slot->owner, NULL, task));
 	return slot;
 }
 
-static unsigned long take(const struct task_struct *task)
+/* This runs before another task can be allocated at the same address. */
+static void on_task_freed(void *slots, struct task_struct *task)
 {
-	unsigned long value = 0;
-	struct slot *slot;
+	struct thread_slot *slot;
 
 	preempt_disable_notrace();
-	slot = find(task, task);
-	if (slot) {
-		value = slot->value;
-		/* Pairs with the exchange of the next owner. */
-		smp_store_release(&slot->owner, NULL);
-	}
+	slot = thread_slot_find(slots, task);
+	if (slot)
+		thread_slot_release(slot);
 	preempt_enable_notrace();
-	return value;
 }
 
-unsigned long kt_thread_slot_take(void)
+static int make_empty(struct thread_slots *slots, unsigned int bits)
 {
-	return take(current);
-}
+	size_t size = (BIT(slots->bits ?: bits) + THREAD_SLOT_WINDOW) *
+		      sizeof(*slots->each);
 
-/* This runs before another task can be allocated at the same address. */
-static void on_task_freed(void *data, struct task_struct *task)
-{
-	take(task);
-}
-
-/* When the last user left. */
-static unsigned long unusable_since;
-
-int kt_thread_slots_get(void)
-{
-	int error;
-
-	if (nr_users++)
+	if (slots->each) {
+		/* Tasks that ended while there was no user have left their slots behind. */
+		cond_synchronize_rcu(slots->unusable_since);
+		memset(slots->each, 0, size);
 		return 0;
-
-	/* Tasks that ended while there was no user have left their slots behind. */
-	if (task_freed) {
-		cond_synchronize_rcu(unusable_since);
-		memset(slots, 0, sizeof(slots));
 	}
-
-	task_freed = task_freed ?: kt_find_tracepoint("sched_process_free");
-	error = task_freed ? tracepoint_probe_register(task_freed,
-						       on_task_freed, NULL) :
-			     -ENOENT;
-	if (error) {
-		nr_users = 0;
-		unusable_since = get_state_synchronize_rcu();
-		return error;
-	}
-	/* Pairs with find(). */
-	smp_store_release(&are_usable, true);
+	slots->each = kvzalloc(size, GFP_KERNEL | __GFP_NOWARN);
+	if (!slots->each)
+		return -ENOMEM;
+	slots->bits = bits;
+	slots->unusable_since = get_state_synchronize_rcu();
 	return 0;
 }
 
-void kt_thread_slots_put(void)
+int kt_thread_slots_get(struct thread_slots *slots, unsigned int bits)
 {
-	if (--nr_users)
+	int error;
+
+	if (!slots->nr_users) {
+		task_freed = task_freed ?:
+				     kt_find_tracepoint("sched_process_free");
+		if (!task_freed)
+			return -ENOENT;
+		error = make_empty(slots, bits) ?:
+				tracepoint_probe_register(task_freed,
+							  on_task_freed, slots);
+		if (error)
+			return error;
+		rcu_assign_pointer(slots->usable, slots->each);
+	}
+	slots->nr_users++;
+	return 0;
+}
+
+void kt_thread_slots_put(struct thread_slots *slots)
+{
+	if (--slots->nr_users)
 		return;
-	WRITE_ONCE(are_usable, false);
-	unusable_since = get_state_synchronize_rcu();
-	tracepoint_probe_unregister(task_freed, on_task_freed, NULL);
+	RCU_INIT_POINTER(slots->usable, NULL);
+	slots->unusable_since = get_state_synchronize_rcu();
+	tracepoint_probe_unregister(task_freed, on_task_freed, slots);
+}
+
+void kt_thread_slots_free(struct thread_slots *slots)
+{
+	kvfree(slots->each);
 }

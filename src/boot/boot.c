@@ -22,7 +22,10 @@ static int add_rule(struct target *target, const char *pattern,
 		return 0;
 	}
 	rule = kt_rule_create(target, &config);
-	return IS_ERR(rule) ? PTR_ERR(rule) : kt_rule_set_enabled(rule, true);
+	/* A source has logged why it refuses the pattern, which need not cost the others. */
+	if (IS_ERR(rule))
+		return PTR_ERR(rule) == -ENOMEM ? -ENOMEM : 0;
+	return kt_rule_set_enabled(rule, true);
 }
 
 static int add_rules(struct target *target, const char *list,
@@ -89,7 +92,7 @@ static int start_session(const struct boot_settings *settings)
 		error = add_rule(target, "ktrail_clock_step",
 				 PATTERN_TRACEPOINT);
 	if (!error)
-		error = kt_session_start(target->session, false);
+		error = kt_session_start(target->session, true);
 	kt_unattended_release(error);
 	return error;
 }

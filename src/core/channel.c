@@ -82,6 +82,73 @@ static int declare_stream(struct target *target)
 	return error;
 }
 
+/* The events that meet a need. Their rules last as long as the channel. */
+static const struct companion {
+	enum ktrail_need need;
+	const char *name;
+} companions[] = {
+	{ KTRAIL_NEEDS_MAPPINGS, "ktrail_mapping" },
+	{ KTRAIL_NEEDS_MAPPINGS, "ktrail_mapping_fork" },
+	{ KTRAIL_NEEDS_CGROUPS, "ktrail_cgroup" },
+};
+
+static int add_companion(struct target *target, const char *name)
+{
+	const struct rule_config config = { name, PATTERN_TRACEPOINT };
+	struct rule *rule = kt_rule_create(target, &config);
+	int error;
+
+	if (IS_ERR(rule))
+		return PTR_ERR(rule);
+	error = kt_rule_set_enabled(rule, true);
+	if (error)
+		kt_rule_close(rule);
+	return error;
+}
+
+static int accompany(struct target *target, unsigned int needs)
+{
+	unsigned long *added = &to_channel(target)->companions;
+	unsigned int i;
+	int error;
+
+	for (i = 0; i < ARRAY_SIZE(companions); i++) {
+		if (!(needs & companions[i].need) || test_and_set_bit(i, added))
+			continue;
+		error = add_companion(target, companions[i].name);
+		if (error) {
+			clear_bit(i, added);
+			return error;
+		}
+	}
+	if (needs & KTRAIL_NEEDS_KERNEL_NAMES)
+		kt_session_name_kernel(target->session);
+	return 0;
+}
+
+u64 ktrail_event_half_turns(const struct ktrail_event *event)
+{
+	const struct sink *sink;
+	unsigned int cpu;
+	u64 sum = 0;
+
+	rcu_read_lock();
+	hlist_for_each_entry_rcu(sink, &event->sinks, node) {
+		if (!sink->slots)
+			continue;
+		for_each_possible_cpu(cpu) {
+			const struct ring *ring =
+				READ_ONCE(per_cpu_ptr(sink->slots, cpu)->ring);
+
+			if (ring && ring->overwrite)
+				sum += atomic64_read(&ring->head) >>
+				       ilog2(ring->data_mask);
+		}
+	}
+	rcu_read_unlock();
+	return sum;
+}
+
 static void on_start(struct target *target)
 {
 	kt_buffer_set_started(&to_channel(target)->buffers);
@@ -103,6 +170,7 @@ static void destroy_channel(struct target *target)
 
 static const struct target_ops channel_ops = {
 	.prepare_sink = prepare_sink,
+	.accompany = accompany,
 	.declare = declare_stream,
 	.started = on_start,
 	.stopped = on_stop,
@@ -151,12 +219,20 @@ struct channel *kt_channel_create(struct ktrail_session *session,
 int kt_channel_add_context(struct channel *channel,
 			   const struct context_config *config)
 {
+	struct target *target = &channel->target;
 	int error = -EPERM;
 
-	mutex_lock(channel->target.setup_lock);
-	if (!channel->target.session->has_started)
-		error = kt_context_set_add(&channel->contexts, config);
-	mutex_unlock(channel->target.setup_lock);
+	/* First, since a context cannot be taken back. */
+	if (!READ_ONCE(target->session->has_started))
+		error = accompany(target, kt_context_needs(config));
+	if (error)
+		return error;
+
+	mutex_lock(target->setup_lock);
+	error = target->session->has_started ?
+			-EPERM :
+			kt_context_set_add(&channel->contexts, config);
+	mutex_unlock(target->setup_lock);
 	return error;
 }
 

@@ -20,6 +20,7 @@ struct channel_config {
  * @target: its session and rules
  * @buffers: where its events go
  * @contexts: what it adds to each, fixed once the session has started
+ * @companions: a bit for each rule that it has made for itself. Changed atomically
  * @next_event_id: for the next sink
  * @header_form: chosen when the stream is declared
  * @is_declared: in the metadata
@@ -28,6 +29,7 @@ struct channel {
 	struct target target;
 	struct buffer_set buffers;
 	struct context_set contexts;
+	unsigned long companions;
 	u32 next_event_id;
 	enum ctf_header_form header_form;
 	bool is_declared;

@@ -88,9 +88,17 @@ static __always_inline bool passes_trackers(struct trackers *trackers)
 	/* A start or a stop may come at any moment, so plain loads will do. */
 	return likely(data_race(trackers->is_running)) &&
 	       (!trackers->family ||
-		family_has(trackers->family, current->pid)) &&
+		family_has_task(trackers->family, current)) &&
 	       (likely(!data_race(trackers->restricted)) ||
 		look_up_current_task(trackers));
+}
+
+static bool is_about_family(const struct sink *sink, const void *payload)
+{
+	u32 tid;
+
+	memcpy(&tid, payload + sink->event->tid_at, sizeof(tid));
+	return kt_family_has_thread(sink->trackers->family, tid);
 }
 
 /* For a hit in a task that the sink does not take. Without @payload, it may be so. */
@@ -98,16 +106,13 @@ static noinline bool concerns_family(const struct sink *sink,
 				     const void *payload)
 {
 	const struct trackers *trackers = sink->trackers;
-	u32 tid;
 
 	/* The other trackers can judge only the current task. */
 	if (!trackers->family || !READ_ONCE(trackers->is_running) ||
 	    READ_ONCE(trackers->restricted))
 		return false;
-	if (sink->event->concern == KTRAIL_CONCERNS_ALL || !payload)
-		return true;
-	memcpy(&tid, payload + sink->event->tid_at, sizeof(tid));
-	return family_has(trackers->family, tid);
+	return sink->event->concern == KTRAIL_CONCERNS_ALL || !payload ||
+	       is_about_family(sink, payload);
 }
 
 bool ktrail_is_own_call(void)
@@ -118,6 +123,19 @@ bool ktrail_is_own_call(void)
 		return hits;
 	return interrupt_level(__this_cpu_read(kt_preempt_counts[hits - 1])) ==
 	       interrupt_level(preempt_count());
+}
+
+u64 ktrail_own_time(void)
+{
+	size_t outer = deepen();
+	u64 time;
+
+	if (likely(outer < KTRAIL_MAX_DEPTH))
+		__this_cpu_write(kt_preempt_counts[outer], preempt_count());
+	time = ktime_get_mono_fast_ns();
+	barrier();
+	__this_cpu_dec(kt_depth);
+	return time;
 }
 
 static noinline void count_lost(const struct sink *sink, u64 hits)
@@ -170,6 +188,20 @@ void ktrail_count_missed(struct ktrail_event *event, u64 hits)
 		count_lost(sink, hits);
 	smp_mb();
 	this_cpu_dec(is_counting_missed);
+	leave();
+}
+
+void ktrail_count_missed_once(struct ktrail_event *event, u64 hits,
+			      unsigned long round)
+{
+	const struct sink *sink;
+
+	enter();
+	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
+		if (sink->target->missed_round != round)
+			count_lost(sink, hits);
+		sink->target->missed_round = round;
+	}
 	leave();
 }
 
@@ -345,6 +377,16 @@ void ktrail_submit_unread(struct ktrail_event *event, const void *payload,
 	deliver(event, payload, size, true);
 }
 
+static bool wants_state(const struct sink *sink, const void *payload)
+{
+	const struct trackers *trackers = sink->trackers;
+
+	return !trackers || (READ_ONCE(trackers->is_running) &&
+			     (!trackers->family ||
+			      sink->event->concern != KTRAIL_CONCERNS_THREAD ||
+			      is_about_family(sink, payload)));
+}
+
 void ktrail_submit_state(struct ktrail_session *session,
 			 struct ktrail_event *event, const void *payload,
 			 size_t size)
@@ -354,7 +396,7 @@ void ktrail_submit_state(struct ktrail_session *session,
 
 	hlist_for_each_entry_rcu_notrace(sink, &event->sinks, node) {
 		if ((!session || sink->target->session == session) &&
-		    (!sink->trackers || READ_ONCE(sink->trackers->is_running)))
+		    wants_state(sink, payload))
 			deliver_to(sink, &hit);
 	}
 	leave();

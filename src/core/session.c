@@ -57,13 +57,10 @@ static int declare(struct ktrail_session *session)
 	return 0;
 }
 
-static int start_locked(struct ktrail_session *session, bool skips_failed)
+static int activate(struct ktrail_session *session, bool skips_failed)
 {
-	int error = session->trackers.is_running ? -EBUSY : declare(session);
 	struct target *target;
-
-	if (error)
-		return error;
+	int error;
 
 	for_each_target(target, session) {
 		error = kt_target_activate(target, skips_failed);
@@ -83,6 +80,28 @@ static int start_locked(struct ktrail_session *session, bool skips_failed)
 			target->ops->started(target);
 	}
 	return 0;
+}
+
+/* Needs the setup lock. */
+static int start(struct ktrail_session *session, bool skips_failed)
+{
+	int error;
+
+	mutex_lock(&kt_lock);
+	error = session->trackers.is_running ? -EBUSY : declare(session);
+	/* Too slow for under the lock, and the rings would fill if it came later. */
+	if (!error && session->needs_kernel_names) {
+		mutex_unlock(&kt_lock);
+		kt_kernel_names_start(&session->kernel_names,
+				      session->metadata);
+		mutex_lock(&kt_lock);
+	}
+	error = error ?: activate(session, skips_failed);
+	mutex_unlock(&kt_lock);
+
+	if (!session->trackers.is_running)
+		kt_kernel_names_stop(&session->kernel_names);
+	return error;
 }
 
 static int stop_locked(struct ktrail_session *session)
@@ -109,11 +128,7 @@ int kt_session_start(struct ktrail_session *session, bool skips_failed)
 	mutex_lock(&session->setup_lock);
 	for_each_target(target, session)
 		error = error ?: kt_target_prepare(target, skips_failed);
-	if (!error) {
-		mutex_lock(&kt_lock);
-		error = start_locked(session, skips_failed);
-		mutex_unlock(&kt_lock);
-	}
+	error = error ?: start(session, skips_failed);
 	for_each_target(target, session)
 		kt_target_release(target);
 	mutex_unlock(&session->setup_lock);
@@ -133,6 +148,8 @@ int kt_session_stop(struct ktrail_session *session)
 	int error;
 
 	mutex_lock(&session->setup_lock);
+	ktrail_catch_up();
+	kt_kernel_names_stop(&session->kernel_names);
 	mutex_lock(&kt_lock);
 	error = stop_locked(session);
 	mutex_unlock(&kt_lock);
@@ -181,11 +198,11 @@ int kt_session_track(struct ktrail_session *session, enum tracker_kind kind,
 	return error;
 }
 
-static int follow(struct trackers *trackers, pid_t id)
+static int follow(struct trackers *trackers,
+		  int (*add)(struct family *family, int which), int which)
 {
 	struct family *family = trackers->family ?: kt_family_create();
-	int error = IS_ERR(family) ? PTR_ERR(family) :
-				     kt_family_add(family, id);
+	int error = IS_ERR(family) ? PTR_ERR(family) : add(family, which);
 
 	/* The release pairs with ktrail_session_may_know(). */
 	if (!error)
@@ -195,16 +212,28 @@ static int follow(struct trackers *trackers, pid_t id)
 	return error;
 }
 
-int kt_session_follow(struct ktrail_session *session, pid_t id)
+static int follow_unless_started(struct ktrail_session *session,
+				 int (*add)(struct family *family, int which),
+				 int which)
 {
 	int error = -EBUSY;
 
 	mutex_lock(&session->setup_lock);
 	/* Sinks, which are made at the first start, must know of the family. */
 	if (!session->has_started)
-		error = follow(&session->trackers, id);
+		error = follow(&session->trackers, add, which);
 	mutex_unlock(&session->setup_lock);
 	return error;
+}
+
+int kt_session_follow(struct ktrail_session *session, pid_t id)
+{
+	return follow_unless_started(session, kt_family_add, id);
+}
+
+int kt_session_follow_cgroup(struct ktrail_session *session, int fd)
+{
+	return follow_unless_started(session, kt_family_set_cgroup, fd);
 }
 
 bool ktrail_session_may_know(const struct ktrail_session *session,
@@ -213,8 +242,53 @@ bool ktrail_session_may_know(const struct ktrail_session *session,
 	/* A dump may be asked for at any time. Pairs with follow(). */
 	const struct family *family =
 		smp_load_acquire(&session->trackers.family);
+	bool may_know;
 
-	return !family || family_has(family, task->pid);
+	rcu_read_lock();
+	may_know = !family || family_has_task(family, task);
+	rcu_read_unlock();
+	return may_know;
+}
+
+void kt_session_name_kernel(struct ktrail_session *session)
+{
+	mutex_lock(&session->setup_lock);
+	session->needs_kernel_names = true;
+	if (session->trackers.is_running)
+		kt_kernel_names_start(&session->kernel_names,
+				      session->metadata);
+	mutex_unlock(&session->setup_lock);
+}
+
+int kt_session_collect_files(struct ktrail_session *session)
+{
+	int error = -EBUSY;
+
+	mutex_lock(&session->setup_lock);
+	if (!session->has_started && !session->tray) {
+		/* Pairs with the requests that read it, which take no lock. */
+		smp_store_release(&session->tray, kt_file_tray_create());
+		error = session->tray ? 0 : -ENOMEM;
+	}
+	mutex_unlock(&session->setup_lock);
+	return error;
+}
+
+void ktrail_offer_file(struct ktrail_event *event, pid_t pid, struct file *file,
+		       const char *id)
+{
+	const struct sink *sink;
+
+	rcu_read_lock();
+	hlist_for_each_entry_rcu(sink, &event->sinks, node) {
+		const struct ktrail_session *session = sink->target->session;
+
+		if (session && session->tray &&
+		    (!session->trackers.family ||
+		     kt_family_has_thread(session->trackers.family, pid)))
+			kt_file_tray_add(session->tray, file, id);
+	}
+	rcu_read_unlock();
 }
 
 int kt_session_add_target(struct ktrail_session *session, struct target *target,
@@ -254,10 +328,15 @@ static void destroy_session(struct kref *kref)
 	kt_session_stop(session);
 	list_for_each_entry_safe(target, next, &session->targets,
 				 session_node) {
+		/* Nobody else can reach these rules, so the list needs no lock. */
+		while (!list_empty(&target->rules))
+			kt_rule_close(list_first_entry(&target->rules,
+						       struct rule, node));
 		kt_target_free_sinks(target);
 		target->ops->destroy(target);
 	}
 
+	kt_file_tray_destroy(session->tray);
 	kt_trackers_destroy(&session->trackers);
 	kt_metadata_finalize(session->metadata);
 	kt_metadata_put(session->metadata);

@@ -5,7 +5,8 @@
 
 #include <linux/kref.h>
 
-#include "src/core/metadata/metadata.h"
+#include "src/core/file_tray.h"
+#include "src/core/metadata/kernel_names.h"
 #include "src/core/target.h"
 
 /**
@@ -20,6 +21,9 @@
  * @next_stream_id: for the next channel
  * @has_started: ever. No channel can be added after that
  * @trackers: whether it runs, and for which tasks
+ * @needs_kernel_names: its metadata is to have them. Under the setup lock
+ * @kernel_names: likewise
+ * @tray: NULL unless its client collects files. Set once, before the first start
  */
 struct ktrail_session {
 	struct kref kref;
@@ -31,6 +35,9 @@ struct ktrail_session {
 	atomic_t next_stream_id;
 	bool has_started;
 	struct trackers trackers;
+	bool needs_kernel_names;
+	struct kernel_names kernel_names;
+	struct file_tray *tray;
 };
 
 /* All of these take the locks that they need. */
@@ -38,7 +45,7 @@ struct ktrail_session {
 /* Returns an ERR_PTR() on failure. */
 struct ktrail_session *kt_session_create(void);
 
-/* The last reference stops it, and destroys its targets. No rule may be left. */
+/* The last reference stops it, and destroys its targets with the rules that are left. */
 void kt_session_put(struct ktrail_session *session);
 
 /*
@@ -63,5 +70,14 @@ int kt_session_track(struct ktrail_session *session, enum tracker_kind kind,
 
 /* As kt_family_add(). -EBUSY once the session has started. */
 int kt_session_follow(struct ktrail_session *session, pid_t id);
+
+/* Likewise, as kt_family_set_cgroup(). */
+int kt_session_follow_cgroup(struct ktrail_session *session, int fd);
+
+/* Has its metadata name the kernel's code, from now on or from the start. */
+void kt_session_name_kernel(struct ktrail_session *session);
+
+/* Gives it a @tray. -EBUSY if it has one, or has started. */
+int kt_session_collect_files(struct ktrail_session *session);
 
 #endif

@@ -138,7 +138,8 @@ typedef bool ktrail_event_visitor(const struct ktrail_event *event, void *data);
  *	state for this rule, NULL for none, or an ERR_PTR()
  * @selects: does that rule select this event of the source?
  * @list: visits the events that a rule could select, which need not exist yet.
- *	Returns true if the visitor ended the walk
+ *	Returns true if the visitor ended the walk. A source without it is asked about
+ *	a pattern by a rule that is only opened and closed
  * @add_site: one more offset in the place's file, before the rule is first enabled
  * @prepare: the rule's events are about to be attached. Does for all of them at once
  *	whatever may have to wait for a file, for another process or for the kernel
@@ -146,8 +147,6 @@ typedef bool ktrail_event_visitor(const struct ktrail_event *event, void *data);
  * @close: the rule has ended, and is released
  * @dump: tells a running session the present state of the machine, through
  *	ktrail_submit_state(). Dumps may run side by side
- * @report_missed: packets are about to be read. Passes on the hits that the
- *	source has yet to count
  * @events: those that are added. The core changes this under its lock
  * @index: the core's
  *
@@ -169,11 +168,46 @@ struct ktrail_source {
 	void (*release)(void *state);
 	void (*close)(void *state);
 	int (*dump)(struct ktrail_session *session);
-	void (*report_missed)(void);
 
 	struct list_head events;
 	u8 index;
 };
+
+/*
+ * For @open and @prepare, with the pattern that @open got: tells the user why the rule
+ * fails, or what it leaves out. It is logged, and the ktrail command prints it. At any
+ * other time, with NULL, it is only logged.
+ */
+__printf(2, 3) void ktrail_remark(const struct pattern *pattern,
+				  const char *format, ...);
+
+#define ktrail_refuse(pattern, error, ...) \
+	(ktrail_remark(pattern, __VA_ARGS__), error)
+
+/* What a reader needs, to put names to the numbers in a trace. */
+enum ktrail_need {
+	KTRAIL_NEEDS_KERNEL_NAMES = 1,
+	KTRAIL_NEEDS_MAPPINGS = 2,
+	KTRAIL_NEEDS_CGROUPS = 4,
+};
+
+/* For @open. A channel that gets the rule then records those too. */
+void ktrail_need(const struct pattern *pattern, unsigned int needs);
+
+/*
+ * For what a source only learns by looking. @catch_up passes that on, before packets are
+ * read, before a stop, and about once a second. No two run at once, and none may wait for
+ * what src/core/sources.h forbids. All three functions sleep; the core's lock may be held.
+ */
+struct ktrail_watch {
+	void (*catch_up)(struct ktrail_watch *watch);
+	struct list_head node;
+};
+
+void ktrail_watch_start(struct ktrail_watch *watch,
+			void (*catch_up)(struct ktrail_watch *watch));
+void ktrail_watch_stop(struct ktrail_watch *watch);
+void ktrail_catch_up(void);
 
 /* For the file that defines a source, and for src/main.c. */
 #define KTRAIL_DECLARE_SOURCE(name) \
@@ -275,7 +309,8 @@ void ktrail_submit_unread(struct ktrail_event *event, const void *payload,
 
 /*
  * The same for a record that describes the machine. It belongs to no task, so it
- * passes trackers. It goes to @session alone, unless that is NULL.
+ * passes trackers, though a session that follows some tasks learns of no other that it
+ * concerns. It goes to @session alone, unless that is NULL.
  */
 void ktrail_submit_state(struct ktrail_session *session,
 			 struct ktrail_event *event, const void *payload,
@@ -285,6 +320,19 @@ void ktrail_submit_state(struct ktrail_session *session,
 bool ktrail_session_may_know(const struct ktrail_session *session,
 			     const struct task_struct *task);
 
+/*
+ * Hands a file that the process @pid runs to the clients that collect those, of sessions
+ * that want @event. @id tells it from other files. It takes spinlocks.
+ */
+void ktrail_offer_file(struct ktrail_event *event, pid_t pid, struct file *file,
+		       const char *id);
+
+/*
+ * Changes whenever an overwriting ring that takes @event is half a turn on, by when what
+ * describes the machine had better be said again. The caller has it attached.
+ */
+u64 ktrail_event_half_turns(const struct ktrail_event *event);
+
 /* The hit cannot be recorded: counts it as discarded. */
 void ktrail_discard(struct ktrail_event *event);
 
@@ -293,6 +341,13 @@ void ktrail_discard(struct ktrail_event *event);
  * safe even where ktrail_may_enter() is false.
  */
 void ktrail_count_missed(struct ktrail_event *event, u64 hits);
+
+/*
+ * The same for hits of any of several events: call it for each, with one new @round, and
+ * each target counts them once. From a watch.
+ */
+void ktrail_count_missed_once(struct ktrail_event *event, u64 hits,
+			      unsigned long round);
 
 /*
  * Deep in the idle loop, and on a CPU that is starting or dying, RCU would not keep
@@ -309,6 +364,9 @@ static __always_inline bool ktrail_may_enter(void)
  */
 bool ktrail_is_own_call(void);
 
+/* Reads the monotonic clock as such a call, since its driver can be probed. Preemption is off. */
+u64 ktrail_own_time(void);
+
 void ktrail_commit_in_place(struct ring *ring);
 
 static __always_inline void ktrail_commit(struct ktrail_event *event,
@@ -323,15 +381,17 @@ static __always_inline void ktrail_commit(struct ktrail_event *event,
 /**
  * struct ktrail_site - the traced site of a hit, where that is not ktrail's caller
  * @event: what was hit. A hit of another event that interrupts ignores this
- * @regs: those of a probe in the kernel's code, else NULL
+ * @regs: those of a probe in the kernel's code or of a sample, else NULL
  * @address: the site's innermost frame
  * @is_interruptible: the site had interrupts on
+ * @is_sampled: an interrupt of the source's own has found it there
  */
 struct ktrail_site {
 	const struct ktrail_event *event;
 	struct pt_regs *regs;
 	unsigned long address;
 	bool is_interruptible;
+	bool is_sampled;
 };
 
 DECLARE_PER_CPU(const struct ktrail_site *, ktrail_current_site);

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "src/core/sources.h"
 
+#include <linux/slab.h>
 #include <linux/tracepoint.h>
 
 #include "lib/ctf/check.h"
@@ -30,6 +31,7 @@ int kt_sources_start(struct ktrail_source *const *array, unsigned int count)
 
 void kt_sources_stop(void)
 {
+	kt_watches_exit();
 	/* Rules and bindings are freed by callbacks in this module. */
 	rcu_barrier();
 	/* A probe may have been preempted before it reached the core. */
@@ -72,16 +74,6 @@ int kt_sources_dump(struct ktrail_session *session)
 	for (i = 0; i < nr_sources && !error; i++)
 		error = sources[i]->dump ? sources[i]->dump(session) : 0;
 	return error;
-}
-
-void kt_sources_report_missed(void)
-{
-	unsigned int i;
-
-	for (i = 0; i < nr_sources; i++) {
-		if (sources[i]->report_missed)
-			sources[i]->report_missed();
-	}
 }
 
 struct name_search {
@@ -152,15 +144,59 @@ void ktrail_event_put(struct ktrail_event *event)
 		event->ops->free(event);
 }
 
-int kt_selection_open(struct selection *selection,
-		      const struct ktrail_place *place)
+static struct selection *selection_of(const struct pattern *pattern)
+{
+	return container_of((struct pattern *)pattern, struct selection,
+			    pattern);
+}
+
+void ktrail_need(const struct pattern *pattern, unsigned int needs)
+{
+	selection_of(pattern)->needs |= needs;
+}
+
+void ktrail_remark(const struct pattern *pattern, const char *format, ...)
+{
+	char *earlier = pattern ? selection_of(pattern)->remark : NULL, *remark;
+	va_list arguments;
+
+	va_start(arguments, format);
+	remark = kasprintf(GFP_KERNEL, "%s%s%pV", earlier ?: "",
+			   earlier ? "; " : "",
+			   &(struct va_format){ format, &arguments });
+	va_end(arguments);
+	kfree(earlier);
+
+	if (pattern) {
+		selection_of(pattern)->remark = remark;
+	} else if (remark) {
+		pr_notice("%*pE\n", (int)strlen(remark), remark);
+		kfree(remark);
+	}
+}
+
+/* Passes on @error. */
+static int log_remark(struct selection *selection, int error)
+{
+	const char *text = selection->pattern.text, *remark = selection->remark;
+
+	if (remark)
+		pr_notice("%s\"%*pE\": %*pE\n", error ? "refusing " : "",
+			  (int)strlen(text), text, (int)strlen(remark), remark);
+	kfree(remark);
+	selection->remark = NULL;
+	return error;
+}
+
+static int open_sources(struct selection *selection,
+			const struct ktrail_place *place, bool only_unlisted)
 {
 	unsigned int i;
 
 	for (i = 0; i < nr_sources; i++) {
 		void *state = NULL;
 
-		if (sources[i]->open)
+		if (sources[i]->open && !(only_unlisted && sources[i]->list))
 			state = sources[i]->open(&selection->pattern, place);
 		if (IS_ERR(state)) {
 			kt_selection_close(selection);
@@ -169,6 +205,30 @@ int kt_selection_open(struct selection *selection,
 		selection->states[i] = state;
 	}
 	return 0;
+}
+
+int kt_selection_open(struct selection *selection,
+		      const struct ktrail_place *place)
+{
+	return log_remark(selection, open_sources(selection, place, false));
+}
+
+int kt_selection_open_unlisted(struct selection *selection)
+{
+	return open_sources(selection, NULL, true);
+}
+
+void kt_selection_visit_unlisted(const struct selection *selection,
+				 ktrail_event_visitor *visit, void *data)
+{
+	struct ktrail_event *event;
+
+	mutex_lock(&kt_lock);
+	for_each_selected(event, selection) {
+		if (!sources[event->source_index]->list && visit(event, data))
+			break;
+	}
+	mutex_unlock(&kt_lock);
 }
 
 int kt_selection_add_site(struct selection *selection, u64 offset)
@@ -191,7 +251,8 @@ int kt_selection_prepare(struct selection *selection)
 	for_each_clear_bit(i, &selection->prepared, nr_sources) {
 		if (!selection->states[i] || !sources[i]->prepare)
 			continue;
-		error = sources[i]->prepare(selection->states[i]);
+		error = log_remark(selection,
+				   sources[i]->prepare(selection->states[i]));
 		if (error)
 			return error;
 		__set_bit(i, &selection->prepared);
@@ -215,6 +276,7 @@ void kt_selection_close(struct selection *selection)
 	for (i = 0; i < nr_sources; i++) {
 		if (selection->states[i])
 			sources[i]->close(selection->states[i]);
+		selection->states[i] = NULL;
 	}
 }
 

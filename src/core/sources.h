@@ -7,7 +7,7 @@
 
 #include "src/core/source.h"
 
-#define MAX_SOURCES 16
+#define MAX_SOURCES 20
 
 /*
  * Covers the sources' events, sessions, targets, rules and sinks. The event path
@@ -27,7 +27,8 @@ void kt_sources_stop(void);
 /* These call each source's function of the same name. Listing needs kt_lock. */
 bool kt_sources_list(ktrail_event_visitor *visit, void *data);
 int kt_sources_dump(struct ktrail_session *session);
-void kt_sources_report_missed(void);
+
+void kt_watches_exit(void);
 
 /* Writes the listed name that the user may have meant, or "". */
 void kt_find_nearest(const struct pattern *pattern,
@@ -44,11 +45,15 @@ int kt_event_init(struct ktrail_event *event,
  * @pattern: what the user typed
  * @states: what each source's open() returned
  * @prepared: a bit for each source that has prepared
+ * @needs: bits of enum ktrail_need
+ * @remark: what the sources have to tell the user, for kfree(); or NULL
  */
 struct selection {
 	struct pattern pattern;
 	void *states[MAX_SOURCES];
 	unsigned long prepared;
+	unsigned int needs;
+	char *remark;
 };
 
 /*
@@ -61,6 +66,13 @@ int kt_selection_add_site(struct selection *selection, u64 offset);
 int kt_selection_prepare(struct selection *selection);
 void kt_selection_release(struct selection *selection);
 void kt_selection_close(struct selection *selection);
+
+/* As kt_selection_open(), with only the sources that list nothing. It logs no remark. */
+int kt_selection_open_unlisted(struct selection *selection);
+
+/* Visits the events that it has of those. Takes kt_lock. */
+void kt_selection_visit_unlisted(const struct selection *selection,
+				 ktrail_event_visitor *visit, void *data);
 
 /* These need kt_lock. The next after NULL is the first, and after the last NULL. */
 bool kt_selection_has(const struct selection *selection,

@@ -40,20 +40,22 @@ struct staged_hit {
  * @count_lost: hits have come without a payload, or could not be delivered
  * @prepare_sink: before an event's first binding. Returns 0 or an error
  * @prepare_binding: before it is used. Returns 0 or an error
+ * @accompany: a new rule has these needs, of enum ktrail_need. Returns 0 or an error
  * @declare: the session is about to start. Returns 0 or an error
  * @started: the session runs
  * @stopped: the session has stopped, and no hit is left
  * @destroy: the session is gone
  *
  * @deliver and @count_lost run in any context, with preemption off. A channel has
- * neither, since record.c writes to its rings. @destroy runs without kt_lock. The
- * others run with it, and may be NULL.
+ * neither, since record.c writes to its rings. @accompany and @destroy run without any
+ * lock, and the others with kt_lock. All but @destroy may be NULL.
  */
 struct target_ops {
 	void (*deliver)(const struct sink *sink, const struct staged_hit *hit);
 	void (*count_lost)(const struct sink *sink, u64 hits);
 	int (*prepare_sink)(struct sink *sink);
 	int (*prepare_binding)(struct binding *binding);
+	int (*accompany)(struct target *target, unsigned int needs);
 	int (*declare)(struct target *target);
 	void (*started)(struct target *target);
 	void (*stopped)(struct target *target);
@@ -74,6 +76,7 @@ struct target_ops {
  * @sinks: one for each present event that it ever wanted, by the event's serial
  * @departed_sinks: those whose events have been withdrawn
  * @known_node: in bindings.c's list, from its first start on
+ * @missed_round: the last of ktrail_count_missed_once(), whose callers cover it
  * @is_started: between kt_target_activate() and kt_target_deactivate()
  * @is_enabled: by the user
  */
@@ -87,6 +90,7 @@ struct target {
 	struct xarray sinks;
 	struct list_head departed_sinks;
 	struct list_head known_node;
+	unsigned long missed_round;
 	bool is_started;
 	bool is_enabled;
 };

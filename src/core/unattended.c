@@ -1,7 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /* Keeps the boot session's channel until a client collects its trace. */
 #include "src/core/channel.h"
-#include "src/core/rules/rules.h"
 
 /* Whoever sets @is_claimed may use @unattended, and end its session. */
 static struct channel *unattended;
@@ -26,13 +25,7 @@ struct channel *kt_unattended_claim(void)
 
 void kt_unattended_release(bool ends_session)
 {
-	struct rule *rule, *next;
-
 	if (ends_session) {
-		/* Nobody else can reach these rules, so the walk needs no lock. */
-		list_for_each_entry_safe(rule, next, &unattended->target.rules,
-					 node)
-			kt_rule_close(rule);
 		kt_session_put(unattended->target.session);
 		unattended = NULL;
 	}

@@ -14,6 +14,8 @@ enum ktrail_item_kind {
 	KTRAIL_ITEM_FIELD,
 	/* Of the last field: label; value, or range of values. */
 	KTRAIL_ITEM_LABEL,
+	/* Before all events: the pattern; why it is refused, or what it leaves out. */
+	KTRAIL_ITEM_REMARK,
 };
 
 /**

@@ -36,4 +36,28 @@ struct ktrail_abi_filter_test {
 /* On a rule that has a filter. */
 #define KTRAIL_TEST_FILTER _IOR(0xF7, 0x06, struct ktrail_abi_filter_test)
 
+/*
+ * As KTRAIL_FOLLOW, for whatever is in or below a cgroup of version 2. Takes the descriptor
+ * of its folder, by value. A session follows one at most.
+ */
+#define KTRAIL_FOLLOW_CGROUP _IO(0xF7, 0x07)
+
+/* On a session. Its metadata is to have the kernel's symbols, as it does with call stacks. */
+#define KTRAIL_NAME_KERNEL _IO(0xF7, 0x08)
+
+/*
+ * On a session that has never started; it needs CAP_SYS_ADMIN. The session then keeps each
+ * new file that its ktrail_mapping events name, and polls as readable while it has any.
+ */
+#define KTRAIL_COLLECT_FILES _IO(0xF7, 0x09)
+
+/*
+ * On such a session. Opens the oldest file for reading, and gives its build id or stamp.
+ * It fails with EAGAIN if there is none, and with EIO if that one cannot be opened.
+ */
+#define KTRAIL_NEXT_FILE _IOR(0xF7, 0x0A, char[KTRAIL_ABI_NAME_SIZE])
+
+/* A raw perf counter of config 0 and this name stands for the context cgroup_id. */
+#define KTRAIL_CGROUP_ID_COUNTER "perf_cpu_raw_r0_cgroup_id"
+
 #endif

@@ -131,14 +131,41 @@ typedef u64 new_task_flags_t;
 typedef unsigned long new_task_flags_t;
 #endif
 
+/* What follows the two tasks among the arguments of sched_switch. */
+#ifdef KTRAIL_HAVE_SCHED_SWITCH_STATE
+#define SCHED_SWITCH_REST , unsigned int unused_state
+#else
+#define SCHED_SWITCH_REST
+#endif
+
+#ifndef KTRAIL_HAVE_FILE_USER_PATH
+#define file_user_path(file) (&(file)->f_path)
+#endif
+
+#ifndef KTRAIL_HAVE_INODE_GET_MTIME_SEC
+#define inode_get_mtime_sec(inode) ((inode)->i_mtime.tv_sec)
+#endif
+
+/* Does trace_get_event_file() keep an event of tracefs's users from being deleted? */
+#ifdef KTRAIL_HAVE_DYNAMIC_EVENT_REFS
+#define DYNAMIC_EVENTS_CAN_BE_HELD true
+#else
+#define DYNAMIC_EVENTS_CAN_BE_HELD false
+#endif
+
+static inline unsigned int state_of_task(const struct task_struct *task)
+{
+#ifdef task_is_running
+	return READ_ONCE(task->__state);
+#else
+	return READ_ONCE(task->state);
+#endif
+}
+
 /* The kernel's lists have it, but it has not been woken yet. */
 static inline bool task_is_unborn(const struct task_struct *task)
 {
-#ifdef task_is_running
-	return READ_ONCE(task->__state) == TASK_NEW;
-#else
-	return READ_ONCE(task->state) == TASK_NEW;
-#endif
+	return state_of_task(task) == TASK_NEW;
 }
 
 /* A lazy request counts too: it is served at the next tick or return to user space. */

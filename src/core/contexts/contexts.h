@@ -52,6 +52,9 @@ struct context_config {
 int kt_context_set_add(struct context_set *set,
 		       const struct context_config *config);
 
+/* Returns bits of enum ktrail_need. */
+unsigned int kt_context_needs(const struct context_config *config);
+
 /* No hit may use the set any more. */
 void kt_context_set_destroy(struct context_set *set);
 

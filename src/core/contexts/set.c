@@ -274,6 +274,20 @@ static int add_counter(struct context_set *set, struct context_step *step,
 	return 0;
 }
 
+unsigned int kt_context_needs(const struct context_config *config)
+{
+	if (config->is_counter)
+		return 0;
+	if (HAS_KERNEL_STACKS && !strcmp(config->name, KERNEL_STACK))
+		return KTRAIL_NEEDS_KERNEL_NAMES;
+	if (HAS_USER_STACKS && !strcmp(config->name, USER_STACK))
+		return KTRAIL_NEEDS_MAPPINGS;
+	return IS_ENABLED(CONFIG_CGROUPS) &&
+			       !strcmp(config->name, "cgroup_id") ?
+		       KTRAIL_NEEDS_CGROUPS :
+		       0;
+}
+
 static int make_plan(struct context_set *set)
 {
 	struct context_plan *plan = kzalloc(sizeof(*plan), GFP_KERNEL);

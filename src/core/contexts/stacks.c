@@ -11,6 +11,8 @@
 #include <asm/unwind.h>
 #endif
 
+#include "src/base/seen_code.h"
+
 #define UNWOUND_MAX (STACK_MAX_FRAMES + STACK_TRACER_FRAMES)
 
 /*
@@ -121,6 +123,7 @@ static u32 unwind_user(void *frames)
 		u8 words[2 * sizeof(long)] = {};
 
 		put_frame(frames, count++, address);
+		note_seen_code(address);
 		/* Code without frame pointers leaves anything there. */
 		if (frame < floor || !IS_ALIGNED(frame, word) ||
 		    copy_from_user_nmi(words, (void __user *)frame, 2 * word))
@@ -151,10 +154,12 @@ static u32 unwind_user(void *frames)
 void *kt_stack_write_kernel(void *to, const struct ktrail_event *event)
 {
 	unsigned int outer = this_cpu_xchg(kernel_walk, walk_level());
+	const struct ktrail_site *site = site_of(event);
 	u32 count = 0;
 
-	if (outer != walk_level())
-		count = unwind_kernel(to + sizeof(count), site_of(event));
+	if (outer != walk_level() &&
+	    !(site && site->is_sampled && user_mode(site->regs)))
+		count = unwind_kernel(to + sizeof(count), site);
 	this_cpu_write(kernel_walk, outer);
 	return finish(to, count);
 }

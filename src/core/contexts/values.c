@@ -88,10 +88,22 @@ static const char *read_procname(const void *event)
 static s64 read_cgroup_id(const void *event)
 {
 #ifdef CONFIG_CGROUPS
-	return cgroup_id(rcu_dereference_raw(current->cgroups)->dfl_cgrp);
+	return cgroup_id(cgroup_of_task(current));
 #else
 	return 0;
 #endif
+}
+
+/* A cgroup of the unified hierarchy cannot be renamed, so its name needs no lock. */
+static const char *read_cgroup_level(unsigned int level)
+{
+#ifdef CONFIG_CGROUPS
+	struct cgroup *cgroup = cgroup_ancestor(cgroup_of_task(current), level);
+
+	if (cgroup)
+		return (const char __force *)READ_ONCE(cgroup->kn->name);
+#endif
+	return NULL;
 }
 
 static s64 read_interruptible(const void *event)
@@ -116,6 +128,8 @@ static s64 read_preemptible(const void *opaque)
 	 */
 	if (site && site->regs && in_nmi())
 		added = NMI_OFFSET + HARDIRQ_OFFSET;
+	else if (site && site->is_sampled)
+		added = HARDIRQ_OFFSET;
 
 	/* The last level is the tracer's own. */
 	return preempt_count() == added + PREEMPT_OFFSET;
@@ -230,7 +244,14 @@ const struct context_value *kt_context_value(const char *name)
 
 const struct filter_context *kt_context_find(const char *name)
 {
+	static const struct filter_context cgroup = {
+		.name = "cgroup",
+		.level = read_cgroup_level,
+		.root = "/sys/fs/cgroup",
+	};
 	const struct context_value *value = kt_context_value(name);
 
+	if (IS_ENABLED(CONFIG_CGROUPS) && !strcmp(name, cgroup.name))
+		return &cgroup;
 	return value ? &value->reader : NULL;
 }

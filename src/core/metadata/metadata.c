@@ -4,6 +4,7 @@
 #include <linux/dmi.h>
 #include <linux/file.h>
 #include <linux/poll.h>
+#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
@@ -11,6 +12,9 @@
 
 #include "src/base/clock.h"
 #include "src/base/host.h"
+
+/* A module that is loaded over and over must not fill the memory with its symbols. */
+#define NOTES_SIZE_MAX SZ_64M
 
 /* Taken before a metadata's own lock. */
 static DEFINE_MUTEX(all_metadata_lock);
@@ -185,6 +189,21 @@ int kt_metadata_declare_event(struct metadata *metadata, u32 stream_id, u32 id,
 	metadata->language->event(&metadata->text.output, stream_id, id, name,
 				  payload);
 	error = kt_text_commit(&metadata->text);
+	unlock_and_wake(metadata);
+	return error;
+}
+
+int kt_metadata_add_note(struct metadata *metadata, const char *text)
+{
+	int error = -EFBIG;
+
+	mutex_lock(&metadata->lock);
+	if (metadata->notes_size < NOTES_SIZE_MAX) {
+		metadata->notes_size += strlen(text);
+		metadata->language->note(&metadata->text.output,
+					 metadata->nr_notes++, text);
+		error = kt_text_commit(&metadata->text);
+	}
 	unlock_and_wake(metadata);
 	return error;
 }

@@ -86,6 +86,8 @@ struct trace_title {
  * @language: of the text
  * @text: its generation rises when the preamble is written again
  * @preamble_size: 0 until the session first starts
+ * @nr_notes: in the text
+ * @notes_size: their length in all
  * @readers: woken when there is more to read, and at the end
  * @changed_at: in jiffies, when a stream last got something to do or did it
  * @first_stream: of those that are open, if any. Rotations wait for it
@@ -105,6 +107,8 @@ struct metadata {
 	const struct ctf_language *language;
 	struct text text;
 	size_t preamble_size;
+	u32 nr_notes;
+	size_t notes_size;
 	wait_queue_head_t readers;
 	unsigned long changed_at;
 	struct metadata_stream *first_stream;
@@ -140,6 +144,9 @@ int kt_metadata_declare_stream(struct metadata *metadata, u32 stream_id,
 			       const struct ctf_type *context);
 int kt_metadata_declare_event(struct metadata *metadata, u32 stream_id, u32 id,
 			      const char *name, const struct ctf_type *payload);
+
+/* See struct ctf_language. -EFBIG once the notes take 64 MiB. */
+int kt_metadata_add_note(struct metadata *metadata, const char *text);
 
 /* Refreshes the dump of each metadata when the date or the host name changes. */
 int kt_metadata_init(void);

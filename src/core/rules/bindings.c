@@ -410,13 +410,15 @@ static int for_each_rule(struct target *target, int (*apply)(struct rule *rule),
 	return 0;
 }
 
-/* The source logs why it fails. */
+/* The source logs any other cause. */
 static int prepare_rule(struct rule *rule)
 {
 	int error;
 
 	lockdep_assert_held(rule->target->setup_lock);
 	error = kt_selection_prepare(&rule->selection);
+	if (error == -ENOMEM && rule->was_active)
+		pr_warn("a rule records nothing, for want of memory\n");
 	return rule->was_active ? 0 : error;
 }
 

@@ -56,7 +56,13 @@ struct rule *kt_rule_create(struct target *target,
 	list_add_tail(&rule->node, &target->rules);
 	mutex_unlock(&kt_lock);
 	mutex_unlock(target->setup_lock);
-	return rule;
+
+	if (rule->selection.needs && target->ops->accompany)
+		error = target->ops->accompany(target, rule->selection.needs);
+	if (!error)
+		return rule;
+	kt_rule_close(rule);
+	return ERR_PTR(error);
 }
 
 void kt_rule_close(struct rule *rule)

@@ -1,0 +1,39 @@
+// SPDX-License-Identifier: GPL-2.0
+#include "probes/common/common.h"
+#include "src/base/host.h"
+
+struct walk {
+	void (*visit)(const struct text_symbol *symbol, void *data);
+	void *data;
+};
+
+const char *kt_module_in_brackets(char *text)
+{
+	if (!text || *text++ != '[')
+		return "";
+	return strsep(&text, "]");
+}
+
+/* "ADDRESS TYPE NAME", and perhaps a tab and the module. */
+static void take_line(char *line, void *data)
+{
+	const char *address = strsep(&line, " ");
+	const char *type = strsep(&line, " ");
+	const char *name = strsep(&line, "\t");
+	const struct walk *walk = data;
+
+	if (name && strchr("tTwW", *type))
+		walk->visit(
+			&(struct text_symbol){
+				simple_strtoul(address, NULL, 16), name,
+				kt_module_in_brackets(line) },
+			walk->data);
+}
+
+int kt_for_each_text_symbol(void (*visit)(const struct text_symbol *symbol,
+					  void *data),
+			    void *data)
+{
+	return kt_read_proc_lines("kallsyms", take_line,
+				  &(struct walk){ visit, data });
+}
