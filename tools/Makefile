@@ -26,7 +26,8 @@ manual = $(prefix)/share/man/man1/ktrail.1
 completion = $(prefix)/share/bash-completion/completions/ktrail
 
 sources := main.c command.c events.c output.c progress.c save.c text.c unavailable.c units.c
-sources += $(sort $(wildcard client/*.c doctor/*.c record/*.c))
+sources += $(sort $(wildcard client/*.c doctor/*.c))
+sources += $(filter-out record/collector.c,$(sort $(wildcard record/*.c)))
 flags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -I.. -I../include/uapi
 flags += -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
 libraries :=
@@ -50,22 +51,25 @@ flags += -DHAVE_DUMP_LIBRARIES
 libraries += $(dump_libraries)
 endif
 
-reading_modules := babeltrace2 glib-2.0 jansson libprotobuf-c
-reading_packages := libbabeltrace2-dev libglib2.0-dev libjansson-dev liburcu-dev \
-	libprotobuf-c-dev protobuf-c-compiler pkgconf
+reading_modules := babeltrace2 glib-2.0 jansson libdw libelf libprotobuf-c
+reading_packages := libbabeltrace2-dev libdw-dev libglib2.0-dev libjansson-dev \
+	liburcu-dev libprotobuf-c-dev protobuf-c-compiler pkgconf
 reading_flags := $(shell $(PKG_CONFIG) --cflags $(reading_modules) 2>/dev/null)
 reading_libraries := $(shell $(PKG_CONFIG) --libs $(reading_modules) 2>/dev/null)
 have_reading_libraries := $(and $(reading_libraries),$(shell command -v $(PROTOC)), \
 	$(call links,urcu/arch.h,$(reading_libraries)))
 
 ifeq ($(have_reading_libraries),yes)
-sources += $(sort $(wildcard read/*.c show/*.c report/*.c export/*.c))
-other_objects := $(OUT)/perfetto.pb-c.o $(OUT)/lib/glob.o $(OUT)/lib/pattern.o
+sources += $(sort $(wildcard read/*.c show/*.c report/*.c export/*.c symbols/*.c))
+sources += record/collector.c
+other_objects := $(OUT)/perfetto.pb-c.o
+other_objects += $(patsubst %,$(OUT)/lib/%.o,function_pattern glob pattern sample_pattern)
 flags += -DHAVE_READING_LIBRARIES -I$(OUT) $(reading_flags:-I%=-isystem %)
 # They came with libbabeltrace2 2.1.
 flags += $(if $(call links,,-u bt_field_blob_get_length \
 	-Xlinker --require-defined=bt_field_blob_get_length $(reading_libraries)),-DHAVE_BLOBS)
-libraries += $(reading_libraries)
+# The C++ library demangles names, and comes without a link of the usual name.
+libraries += $(reading_libraries) -l:libstdc++.so.6
 endif
 
 objects = $(sources:%.c=$(OUT)/%.o) $(other_objects)
@@ -122,7 +126,7 @@ $(OUT)/%.pb-c.c $(OUT)/%.pb-c.h: export/%.proto $(OUT)/settings
 $(OUT)/perfetto.pb-c.o: $(OUT)/perfetto.pb-c.c
 	$(compile) -c -o $@ $<
 
-$(OUT)/export/perfetto.o: $(OUT)/perfetto.pb-c.h
+$(OUT)/export/perfetto.o $(OUT)/export/perfetto_samples.o: $(OUT)/perfetto.pb-c.h
 
 # Changes with the compiler, its flags and the libraries that were found.
 $(OUT)/settings: FORCE

@@ -2,6 +2,7 @@
 /* Stands in for the parts of the command whose libraries the build lacked. */
 #include "tools/command.h"
 #include "tools/commands.h"
+#include "tools/record/collector.h"
 
 #define UNAVAILABLE(word, needs)                                \
 	static enum status refuse_##word(int argc, char **argv) \
@@ -37,6 +38,25 @@ UNAVAILABLE(trace, FOR_READING);
 UNAVAILABLE(show, FOR_READING);
 UNAVAILABLE(report, FOR_READING);
 UNAVAILABLE(export, FOR_READING);
+
+bool collector_prepare(int session)
+{
+	(void)session;
+	complain(REASON("saving symbols", FOR_READING));
+	return false;
+}
+
+/* Without a preparation there is nothing to start or to finish. */
+void collector_start(struct collector *collector, int session,
+		     const struct folder *folder)
+{
+	(void)collector, (void)session, (void)folder;
+}
+
+void collector_finish(struct collector *collector, struct folder *folder)
+{
+	(void)collector, (void)folder;
+}
 
 bool print_events_as_json(const struct catalogue *events, size_t count)
 {

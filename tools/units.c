@@ -133,15 +133,28 @@ bool ids_have(const struct ids *ids, pid_t id)
 	return false;
 }
 
+/* A function's members, in brackets, belong to its pattern whatever is between them. */
+static char *end_of_pattern(char *pattern)
+{
+	char *end = pattern + strcspn(pattern, BETWEEN_ITEMS "(");
+	char *bracket = end + strspn(end, BLANKS);
+
+	if (*bracket != '(')
+		return end;
+	end = bracket + strcspn(bracket, ")");
+	return end + strcspn(end, BETWEEN_ITEMS);
+}
+
 void parse_patterns(char ***patterns, size_t *count, char *text)
 {
-	char *each = strtok(text, BETWEEN_ITEMS);
-
-	if (!each)
+	if (!text[strspn(text, BETWEEN_ITEMS)])
 		usage_error("a pattern is empty");
-	for (; each; each = strtok(NULL, BETWEEN_ITEMS)) {
+	while (*(text += strspn(text, BETWEEN_ITEMS))) {
 		*patterns = allocated(reallocarray(*patterns, *count + 1,
 						   sizeof(**patterns)));
-		(*patterns)[(*count)++] = each;
+		(*patterns)[(*count)++] = text;
+		text = end_of_pattern(text);
+		if (*text)
+			*text++ = '\0';
 	}
 }

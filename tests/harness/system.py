@@ -27,7 +27,7 @@ from harness.machine import Machine
 PACKAGES = """
     dkms lttng-tools procps git ccache
     debhelper dh-dkms lintian libkdumpfile-dev libelf-dev zlib1g-dev bash-completion
-    libbabeltrace2-dev libglib2.0-dev libjansson-dev liburcu-dev libprotobuf-c-dev
+    libbabeltrace2-dev libdw-dev libglib2.0-dev libjansson-dev liburcu-dev libprotobuf-c-dev
     protobuf-c-compiler pkgconf
     clang lld llvm flex bison bc libssl-dev
 """

@@ -20,6 +20,8 @@ const char *const route_names[KTRAIL_ROUTES] = {
 	[KTRAIL_ROUTE_RUN_TIME] = "run-time",
 	[KTRAIL_ROUTE_SYSCALL] = "syscall",
 	[KTRAIL_ROUTE_MODULE] = "module",
+	[KTRAIL_ROUTE_FUNCTION] = "function",
+	[KTRAIL_ROUTE_TRACEFS] = "tracefs",
 };
 
 bool is_module_loaded(void)
@@ -156,13 +158,29 @@ static void explain_no_match(const char *typed, const char *pattern)
 		 nearest);
 }
 
+/* Prints the module's remark, if that is the item at @start, and takes it out. */
+static bool pass_on_remark(struct catalogue *catalogue, size_t start)
+{
+	size_t end = start;
+	struct item item;
+
+	if (!catalogue_next(catalogue, &end, &item) ||
+	    item.head.kind != KTRAIL_ITEM_REMARK)
+		return false;
+	complain("'%s': %s", item.name, item.detail);
+	memmove(catalogue->bytes + start, catalogue->bytes + end,
+		catalogue->size - end);
+	catalogue->size -= end - start;
+	return true;
+}
+
 bool catalogue_add_matches(struct catalogue *catalogue, const char *pattern,
 			   const char *typed)
 {
 	size_t before = catalogue->size;
 
 	catalogue_add(catalogue, pattern);
-	if (catalogue->size == before)
+	if (!pass_on_remark(catalogue, before) && catalogue->size == before)
 		explain_no_match(typed, pattern);
 	return catalogue->size != before;
 }

@@ -34,7 +34,10 @@ int catalogue_fetch(struct catalogue *catalogue, const char *pattern);
 /* The same, but a failure is explained, and exits. */
 void catalogue_add(struct catalogue *catalogue, const char *pattern);
 
-/* Likewise. If nothing matches, it gives false and the name nearest to what was @typed. */
+/*
+ * Likewise, and it prints what the module has to say. If nothing matches, it gives false, and
+ * the reason or the name nearest to what was @typed.
+ */
 bool catalogue_add_matches(struct catalogue *catalogue, const char *pattern,
 			   const char *typed);
 

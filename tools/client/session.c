@@ -3,6 +3,7 @@
 
 #include <errno.h>
 #include <fcntl.h>
+#include <linux/perf_event.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
@@ -165,6 +166,37 @@ void session_create(struct session *session, int tracer)
 			fail("add a context");
 	}
 	session_open_streams(session);
+}
+
+void session_add_stacks(struct session *session)
+{
+	struct ktrail_abi_context kernel = {
+		.kind = KTRAIL_CONTEXT_CALLSTACK_KERNEL
+	};
+	struct ktrail_abi_context user = {
+		.kind = KTRAIL_CONTEXT_CALLSTACK_USER
+	};
+
+	if (ioctl(session->channel, KTRAIL_CONTEXT, &kernel))
+		fail("record the kernel's stacks");
+	if (!ioctl(session->channel, KTRAIL_CONTEXT, &user))
+		return;
+	if (errno != ENOSYS)
+		fail("record the programs' stacks");
+	complain(
+		"only the kernel's stacks can be recorded on this architecture");
+}
+
+void session_add_cgroup_ids(struct session *session)
+{
+	struct ktrail_abi_context context = {
+		.kind = KTRAIL_CONTEXT_PERF_COUNTER,
+		.perf = { .type = PERF_TYPE_RAW,
+			  .name = KTRAIL_CGROUP_ID_COUNTER },
+	};
+
+	if (ioctl(session->channel, KTRAIL_CONTEXT, &context))
+		fail("record cgroups");
 }
 
 int session_add_rule(struct session *session, unsigned int kind,

@@ -41,6 +41,10 @@ int open_tracer(void);
 /* The buffers are sized to the machine. Each event has its thread's ids and name. */
 void session_create(struct session *session, int tracer);
 
+/* Each event is to have its call stacks, or its cgroup's id. */
+void session_add_stacks(struct session *session);
+void session_add_cgroup_ids(struct session *session);
+
 /* Returns a rule's descriptor. @kind is an enum ktrail_abi_instrumentation. */
 int session_add_rule(struct session *session, unsigned int kind,
 		     const char *pattern);

@@ -1,13 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
  * Switches and wake-ups go as ftrace's typed events, from which Perfetto makes CPU tracks,
- * thread states and wakers. Calls are slices on their threads. The rest are generic events.
+ * thread states and wakers. Calls and functions are slices on their threads, and samples are
+ * its own kind. The rest are generic events.
  */
 #include "tools/export/perfetto.h"
 
 #include <sched.h>
 
-#include "perfetto.pb-c.h"
+#include "tools/export/perfetto_samples.h"
 #include "tools/read/formats.h"
 #include "tools/read/spell.h"
 #include "tools/read/threads.h"
@@ -34,7 +35,8 @@ static void write_packet(Pf__Packet *packet)
 {
 	Pf__Trace trace = PF__TRACE__INIT;
 
-	packet->has_sequence = packet->sequence = 1;
+	if (!packet->has_sequence)
+		packet->has_sequence = packet->sequence = 1;
 	trace.n_packets = 1;
 	trace.packets = &packet;
 	g_byte_array_set_size(packed, pf__trace__get_packed_size(&trace));
@@ -237,30 +239,6 @@ static void write_generic(const struct thread *thread,
 	write_bundle(source->cpu, &event);
 }
 
-static void take_event(struct machine *machine, struct thread *thread,
-		       const struct event *event)
-{
-	enum role role = event->kind->role;
-	const struct thread *woken;
-
-	g_string_chunk_clear(texts);
-	if (role == ROLE_SWITCH)
-		return take_switch(machine, event);
-
-	if (role == ROLE_WAKING ||
-	    (role == ROLE_WAKEUP && !machine->description.roles[ROLE_WAKING])) {
-		/* A stranger would be shown as waiting for a CPU for ever. */
-		woken = find_thread(machine,
-				    field_number(event->fields, "tid", 0));
-		if (!machine->description.follows ||
-		    (woken && woken->is_recorded))
-			return write_waking(thread, event);
-	}
-	if (role == ROLE_FORK)
-		write_new_task(event);
-	write_generic(thread, event);
-}
-
 static void write_mark(Pf__Mark *mark, int64_t time)
 {
 	Pf__Packet packet = PF__PACKET__INIT;
@@ -289,37 +267,102 @@ static uint64_t track_of(struct thread *thread)
 	return id;
 }
 
-static void take_call(struct machine *machine, struct thread *thread,
-		      const struct call *call)
+/* Slices of threads that are not known could overlap, so those get a moment. */
+static void write_slice(struct thread *thread, Pf__Mark *mark, int64_t begin,
+			int64_t end)
+{
+	Pf__Mark last = PF__MARK__INIT;
+
+	mark->kind = thread->tid > 0 ? PF__MARK__KIND__BEGIN :
+				       PF__MARK__KIND__MOMENT;
+	mark->track = last.track = track_of(thread);
+	write_mark(mark, begin);
+	last.kind = PF__MARK__KIND__END;
+	if (thread->tid > 0)
+		write_mark(&last, end);
+}
+
+/* @call and @outcome are as "ktrail show" has them. @result may be NULL. */
+static void write_call(struct thread *thread, Pf__Mark *mark, char *call,
+		       char *outcome, const struct value *result, int64_t begin,
+		       int64_t end)
 {
 	Pf__Mark__Note notes[] = { PF__MARK__NOTE__INIT, PF__MARK__NOTE__INIT,
 				   PF__MARK__NOTE__INIT };
 	Pf__Mark__Note *pointers[] = { &notes[0], &notes[1], &notes[2] };
-	Pf__Mark mark = PF__MARK__INIT, end = PF__MARK__INIT;
 
-	g_string_chunk_clear(texts);
 	notes[0].name = "call";
-	spell_call(scratch, machine, call);
-	notes[0].text = take_scratch();
+	notes[0].text = call;
 	notes[1].name = "result";
-	spell_result(scratch, machine, call);
-	notes[1].text = take_scratch();
+	notes[1].text = outcome;
 	notes[2].name = "ret";
 	notes[2].has_number = true;
-	notes[2].number = call->result;
+	notes[2].number = result ? result->number : 0;
+	mark->notes = pointers;
+	mark->n_notes = G_N_ELEMENTS(pointers) - !result;
+	write_slice(thread, mark, begin, end);
+}
 
-	/* Slices of threads that are not known could overlap. */
-	mark.kind = thread->tid > 0 ? PF__MARK__KIND__BEGIN :
-				      PF__MARK__KIND__MOMENT;
-	mark.track = end.track = track_of(thread);
+static void take_call(struct machine *machine, struct thread *thread,
+		      const struct call *call)
+{
+	Pf__Mark mark = PF__MARK__INIT;
+	char *text;
+
+	g_string_chunk_clear(texts);
 	mark.category = "syscall";
 	mark.name = escaped(call->kind->name);
-	mark.notes = pointers;
-	mark.n_notes = G_N_ELEMENTS(pointers) - !call->exit;
-	write_mark(&mark, call->begin);
-	end.kind = PF__MARK__KIND__END;
-	if (thread->tid > 0)
-		write_mark(&end, call->end);
+	spell_call(scratch, machine, call);
+	text = take_scratch();
+	spell_result(scratch, machine, call);
+	write_call(thread, &mark, text, take_scratch(),
+		   find_field(call->exit, "ret"), call->begin, call->end);
+}
+
+static void take_function(struct machine *machine, struct thread *thread,
+			  const struct event *event)
+{
+	Pf__Mark mark = PF__MARK__INIT;
+	char *text;
+
+	mark.category = "function";
+	mark.name = escaped(event->kind->function);
+	spell_function(scratch, machine, event);
+	text = take_scratch();
+	spell_function_end(scratch, machine, event);
+	write_call(thread, &mark, text, take_scratch() + 1,
+		   find_field(event->fields, "ret"), event->function->begin,
+		   event->time);
+}
+
+static void take_event(struct machine *machine, struct thread *thread,
+		       const struct event *event)
+{
+	enum role role = event->kind->role;
+	const struct thread *woken;
+
+	g_string_chunk_clear(texts);
+	if (role == ROLE_SWITCH)
+		return take_switch(machine, event);
+	if (role == ROLE_SAMPLE)
+		return write_sample(machine, thread, event, write_packet);
+	if (role == ROLE_FUNCTION_EXIT)
+		return take_function(machine, thread, event);
+	if (role == ROLE_FUNCTION_ENTRY && event->function->has_exit)
+		return;
+
+	if (role == ROLE_WAKING ||
+	    (role == ROLE_WAKEUP && !machine->description.roles[ROLE_WAKING])) {
+		/* A stranger would be shown as waiting for a CPU for ever. */
+		woken = find_thread(machine,
+				    field_number(event->fields, "tid", 0));
+		if (!machine->description.follows ||
+		    (woken && woken->is_recorded))
+			return write_waking(thread, event);
+	}
+	if (role == ROLE_FORK)
+		write_new_task(event);
+	write_generic(thread, event);
 }
 
 static void take_end(struct machine *machine, struct thread *thread)
@@ -363,6 +406,8 @@ static void take_loss(struct machine *machine, const struct loss *loss)
 const struct observer *perfetto_writer(FILE *file)
 {
 	static const struct observer writer = {
+		.wants_stacks = true,
+		.wants_labels = true,
 		.begin = begin,
 		.event = take_event,
 		.call = take_call,

@@ -4,9 +4,6 @@
 #include "tools/read/files.h"
 #include "tools/read/waits.h"
 
-/* Results from minus this on are errors. */
-#define ERRNO_MAX 4095
-
 static void end_call(struct machine *machine, struct thread *thread)
 {
 	struct call *call = &thread->call;
@@ -32,8 +29,11 @@ void abandon_call(struct machine *machine, struct thread *thread)
 void move_call(struct machine *machine, struct thread *to, struct thread *from)
 {
 	struct value_buffer spare = to->arguments;
+	GArray *spare_stack = to->call_stack;
 
 	abandon_call(machine, to);
+	to->call_stack = from->call_stack;
+	from->call_stack = spare_stack;
 	to->call = from->call;
 	to->arguments = from->arguments;
 	from->call = (struct call){};
@@ -54,6 +54,7 @@ static void take_entry(struct machine *machine, struct thread *thread,
 		.entry = entry,
 		.nr_losses = machine->nr_losses,
 	};
+	keep_stack(machine, thread, event, &thread->call_stack);
 	thread->activity.has_begun_io = false;
 	thread->is_exiting = event->kind->call->effect == EFFECT_EXIT;
 	if (thread->is_unstarted && event->kind->call->effect == EFFECT_EXEC)
@@ -99,10 +100,11 @@ static void take_exit(struct machine *machine, struct thread *thread,
 		if (kind->effect == EFFECT_FORK && !result)
 			return;
 		*call = (struct call){ .kind = kind, .begin = event->time };
+		keep_stack(machine, thread, event, &thread->call_stack);
 	}
 	call->exit = event->fields;
 	call->result = result;
-	call->error = result < 0 && result >= -ERRNO_MAX ? -result : 0;
+	call->error = error_of(event);
 	end_call(machine, thread);
 }
 

@@ -1,4 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
+#include "lib/function_pattern.h"
+#include "lib/sample_pattern.h"
+
 #include "tools/read/events.h"
 
 #include "tools/command.h"
@@ -21,11 +24,33 @@ static const struct {
 	{ "lttng_statedump_process_state", ROLE_DUMP_THREAD },
 	{ "lttng_statedump_file_descriptor", ROLE_DUMP_DESCRIPTOR },
 	{ "lttng_statedump_block_device", ROLE_DUMP_DEVICE },
+	{ "latency_wakeup", ROLE_LATENCY },
+	{ "latency_syscall", ROLE_LATENCY },
+	{ SAMPLE_EVENT, ROLE_SAMPLE },
+	{ "ktrail_mapping", ROLE_MAPPING },
+	{ "ktrail_mapping_fork", ROLE_MAPPING_FORK },
+	{ "ktrail_cgroup", ROLE_CGROUP },
 }, sides[] = {
 	{ "syscall_entry_", ROLE_ENTRY },
 	{ "syscall_late_", ROLE_LATE_ENTRY },
 	{ "syscall_exit_", ROLE_EXIT },
 };
+
+static void find_function(struct event_kind *kind)
+{
+	g_autofree char *exit_name = NULL;
+
+	if (g_str_has_prefix(kind->name, FUNCTION_ENTRY_PREFIX)) {
+		kind->role = ROLE_FUNCTION_ENTRY;
+		kind->function = kind->name + strlen(FUNCTION_ENTRY_PREFIX);
+		exit_name =
+			g_strconcat(FUNCTION_EXIT_PREFIX, kind->function, NULL);
+		kind->exit = event_kind_named(exit_name);
+	} else if (g_str_has_prefix(kind->name, FUNCTION_EXIT_PREFIX)) {
+		kind->role = ROLE_FUNCTION_EXIT;
+		kind->function = kind->name + strlen(FUNCTION_EXIT_PREFIX);
+	}
+}
 
 static void find_role(struct event_kind *kind)
 {
@@ -60,6 +85,7 @@ const struct event_kind *event_kind_named(const char *name)
 		kind = g_new0(struct event_kind, 1);
 		kind->name = g_strdup(name);
 		find_role(kind);
+		find_function(kind);
 		g_hash_table_insert(kinds, (char *)kind->name, kind);
 	}
 	return kind;

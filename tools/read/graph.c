@@ -179,7 +179,7 @@ static void limit_memory(struct rlimit limit)
 	setrlimit(RLIMIT_DATA, &limit);
 }
 
-bool run_graph(GPtrArray *parts, message_taker *take, void *data)
+bool run_graph(GPtrArray *parts, message_taker *take, void *data, bool is_quiet)
 {
 	bt_graph *graph =
 		allocated(bt_graph_create(bt_get_maximal_mip_version()));
@@ -200,7 +200,9 @@ bool run_graph(GPtrArray *parts, message_taker *take, void *data)
 	signal(SIGTRAP, SIG_DFL);
 	sigaction(SIGSEGV, &usual_fault, NULL);
 
-	if (!is_read)
+	if (is_quiet)
+		bt_current_thread_clear_error();
+	else if (!is_read)
 		explain_failure(parts->pdata[0]);
 	bt_graph_put_ref(graph);
 	return is_read && !sink.has_refused;

@@ -11,6 +11,7 @@
 typedef bool message_taker(void *data, const bt_message *message);
 
 /* @parts are the folders of one trace. Gives false after a complaint. */
-bool run_graph(GPtrArray *parts, message_taker *take, void *data);
+bool run_graph(GPtrArray *parts, message_taker *take, void *data,
+	       bool is_quiet);
 
 #endif

@@ -5,9 +5,16 @@
 #include "tools/read/calls.h"
 #include "tools/read/files.h"
 #include "tools/read/find.h"
+#include "tools/read/functions.h"
 #include "tools/read/requests.h"
 #include "tools/read/threads.h"
 #include "tools/read/waits.h"
+
+/* A context may tell the process of a thread that is not known. */
+static int pid_in(const struct thread *thread, const struct event *event)
+{
+	return event->pid != NO_ID ? event->pid : thread->process->pid;
+}
 
 void machine_init(struct machine *machine, const struct observer *observer)
 {
@@ -20,7 +27,27 @@ void machine_init(struct machine *machine, const struct observer *observer)
 			g_int64_hash, g_int64_equal, g_free, NULL),
 		.requests = requests_create(),
 		.device_names = g_hash_table_new(NULL, NULL),
+		.names = names_create(),
+		.stack = g_array_new(false, false, sizeof(struct frame)),
 	};
+}
+
+const GArray *stack_of(struct machine *machine, const struct thread *thread,
+		       const struct event *event)
+{
+	names_unwind(machine->names, event, pid_in(thread, event),
+		     machine->stack);
+	return machine->stack;
+}
+
+void keep_stack(struct machine *machine, const struct thread *thread,
+		const struct event *event, GArray **kept)
+{
+	if (!machine->description.has_stacks ||
+	    !machine->observer->wants_stacks)
+		return;
+	*kept = *kept ?: g_array_new(false, false, sizeof(struct frame));
+	names_unwind(machine->names, event, pid_in(thread, event), *kept);
 }
 
 static void describe(void *data, const struct description *description)
@@ -72,7 +99,9 @@ static void take_loss(void *data, const struct loss *loss)
 	if (thread) {
 		note_lost(machine, thread);
 		abandon_call(machine, thread);
+		forget_functions(&thread->functions);
 	}
+	forget_functions(&cpu->idle_functions);
 	forget_running(machine, cpu, NULL);
 
 	machine->nr_losing += !cpu->is_losing;
@@ -122,10 +151,14 @@ static void take_switch(struct machine *machine, struct thread *previous,
 		    get_thread(machine, cpu->current, NO_ID, NULL)->process->pid)
 		machine->lacks_switches = true;
 	forget_running(machine, cpu, previous);
-	if (state & STATE_GONE && previous->tid)
+	if (state & STATE_GONE && previous->tid) {
 		end_thread(machine, previous);
-	else
+	} else {
 		note_switch_out(machine, previous, state);
+		if (previous->activity.state == BLOCKED)
+			keep_stack(machine, previous, event,
+				   &previous->blocked_stack);
+	}
 
 	next = get_thread(machine, field_number(event->fields, "next_tid", 0),
 			  NO_ID, field_text(event->fields, "next_comm"));
@@ -179,6 +212,10 @@ static void apply(struct machine *machine, struct thread *thread,
 		return take_dumped_descriptor(machine, event);
 	case ROLE_DUMP_DEVICE:
 		return take_dumped_device(machine, event);
+	case ROLE_MAPPING:
+	case ROLE_MAPPING_FORK:
+	case ROLE_CGROUP:
+		return names_take(machine->names, event);
 	default:
 		return;
 	}
@@ -213,8 +250,15 @@ static void take_event(void *data, const struct event *event)
 	if (event->kind->role != ROLE_EXEC)
 		note_running(machine, thread);
 
+	if (event->cgroup)
+		thread->process->cgroup = event->cgroup;
+
 	if (event->kind->call)
 		return take_call_event(machine, thread, event);
+	if (machine->observer->wants_labels)
+		names_label(machine->names, event, pid_in(thread, event));
+	if (event->kind->function)
+		return take_function_event(machine, thread, event);
 	NOTIFY(machine, event, thread, event);
 	apply(machine, thread, event);
 }
@@ -241,8 +285,10 @@ void machine_finish(struct machine *machine)
 	GList *threads;
 
 	machine->is_finished = true;
-	for (unsigned int i = 0; i < machine->cpus->len; i++)
+	for (unsigned int i = 0; i < machine->cpus->len; i++) {
 		forget_running(machine, get_cpu(machine, i), NULL);
+		forget_functions(&get_cpu(machine, i)->idle_functions);
+	}
 	threads = g_list_sort(g_hash_table_get_values(machine->threads),
 			      compare_serials);
 	for (GList *each = threads; each; each = each->next)
@@ -254,6 +300,9 @@ void machine_finish(struct machine *machine)
 	g_hash_table_destroy(machine->dumped_tables);
 	g_hash_table_destroy(machine->requests);
 	g_array_free(machine->cpus, true);
+	g_array_free(machine->stack, true);
+	names_warn(machine->names);
+	names_free(machine->names);
 }
 
 bool machine_read(struct machine *machine, const struct observer *observer,
@@ -268,6 +317,7 @@ bool machine_read(struct machine *machine, const struct observer *observer,
 
 	machine_init(machine, observer);
 	machine_attach(machine, &reading);
+	names_look_ahead(machine->names, reading.parts, observer->wants_stacks);
 	is_read = read_trace(&reading);
 	/* A wait may last to the end, with no event. lttng's packets can outlast their session. */
 	if (is_read && machine->description.recorder &&

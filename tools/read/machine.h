@@ -8,7 +8,7 @@
 
 #include "tools/read/call_kinds.h"
 #include "tools/read/decode.h"
-#include "tools/read/trace.h"
+#include "tools/read/names.h"
 
 /* As the kernel's TASK_COMM_LEN. */
 #define NAME_SIZE 16
@@ -35,6 +35,7 @@ enum cause {
  * @is_new: it was born in the trace
  * @files: its descriptors, see files.c. May be NULL
  * @folder: where it is, as a GRefString; or NULL
+ * @cgroup: the id of its last event's, or 0
  * @data: the observer's
  */
 struct process {
@@ -45,6 +46,7 @@ struct process {
 	bool is_new;
 	struct files *files;
 	char *folder;
+	uint64_t cgroup;
 	void *data;
 };
 
@@ -141,6 +143,9 @@ struct activity {
  * @process: never NULL
  * @call: the one that it is in
  * @arguments: room for that call's
+ * @call_stack: that call's, if the observer wants stacks; of struct frame. May be NULL
+ * @blocked_stack: likewise, where it last blocked. A wait's span comes before the next
+ * @functions: of struct function_call, those under way. May be NULL
  * @activity: see waits.c
  * @is_recorded: it is no stranger that only happens to wake or precede a followed thread
  * @is_unstarted: it is still ktrail, on the way to the command
@@ -154,6 +159,9 @@ struct thread {
 	struct process *process;
 	struct call call;
 	struct value_buffer arguments;
+	GArray *call_stack;
+	GArray *blocked_stack;
+	GArray *functions;
 	struct activity activity;
 	bool is_recorded;
 	bool is_unstarted;
@@ -181,6 +189,8 @@ struct machine;
 
 /**
  * struct observer - any function may be NULL
+ * @wants_stacks: it uses stack_of(), or those of threads
+ * @wants_labels: fields that hold an address of code are to have its name
  * @begin: the trace is described
  * @event: any but a system call's, before it takes effect. @thread is the one that runs
  * @call: one has returned, or will not be seen to
@@ -192,6 +202,8 @@ struct machine;
  * @loss: at its beginning
  */
 struct observer {
+	bool wants_stacks;
+	bool wants_labels;
 	void (*begin)(struct machine *machine);
 	void (*event)(struct machine *machine, struct thread *thread,
 		      const struct event *event);
@@ -218,6 +230,7 @@ struct observer {
  * @current: the id of the thread on it, by the last switch; or NO_ID
  * @last_seen: the id of the thread of its last event, which a context may have told
  * @unknown: stands for that thread until a switch names it, or NULL
+ * @idle_functions: as a thread's @functions
  * @is_losing: its events are missing, since the last loss
  * @losing_until: at the latest
  */
@@ -225,6 +238,7 @@ struct cpu {
 	int current;
 	int last_seen;
 	struct thread *unknown;
+	GArray *idle_functions;
 	bool is_losing;
 	int64_t losing_until;
 };
@@ -251,6 +265,8 @@ struct cpu {
  * @dumped_tables: the processes of the state dump, by the address of their files
  * @requests: under way
  * @device_names: by number
+ * @names: of code and cgroups
+ * @stack: room for stack_of()
  */
 struct machine {
 	const struct observer *observer;
@@ -273,6 +289,8 @@ struct machine {
 	GHashTable *dumped_tables;
 	GHashTable *requests;
 	GHashTable *device_names;
+	struct names *names;
+	GArray *stack;
 };
 
 void machine_init(struct machine *machine, const struct observer *observer);
@@ -286,6 +304,21 @@ void machine_finish(struct machine *machine);
 /* Those three for the trace in @path. Gives false if it has complained of damage. */
 bool machine_read(struct machine *machine, const struct observer *observer,
 		  const char *path, bool shows_progress);
+
+/* Of struct frame, and perhaps empty. It lasts until the next. */
+const GArray *stack_of(struct machine *machine, const struct thread *thread,
+		       const struct event *event);
+
+/* Makes *@kept, which may be NULL, that of the event, if the observer wants stacks. */
+void keep_stack(struct machine *machine, const struct thread *thread,
+		const struct event *event, GArray **kept);
+
+/* NULL if the trace does not tell. */
+static inline const struct cgroup *cgroup_of(const struct machine *machine,
+					     const struct process *process)
+{
+	return names_find_cgroup(machine->names, process->cgroup);
+}
 
 /* Nothing tells who runs, so an exit may be another's. Each half is then a call by itself. */
 static inline bool is_unpaired(const struct machine *machine,

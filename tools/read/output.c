@@ -8,6 +8,7 @@
 #include <unistd.h>
 
 #include "tools/command.h"
+#include "tools/read/programs.h"
 
 const struct colours *colours(void)
 {
@@ -35,6 +36,22 @@ const char *take_folder(int argc, char **argv)
 			argv[optind + 1]);
 	signal(SIGPIPE, SIG_DFL);
 	return argv[optind];
+}
+
+void take_symbols_folder(const char *path)
+{
+	if (!g_file_test(path, G_FILE_TEST_IS_DIR))
+		usage_error("--symbols takes a folder, and %s is none", path);
+	programs_add_folder(path);
+}
+
+void add_cgroup_to_json(json_t *json, const struct cgroup *cgroup)
+{
+	if (cgroup)
+		json_object_update_new(
+			json, json_pack("{so so}", "cgroup",
+					text_to_json(cgroup->path), "container",
+					text_to_json(cgroup->container)));
 }
 
 json_t *text_to_json(const char *text)

@@ -6,7 +6,7 @@
 #include <jansson.h>
 #include <stdbool.h>
 
-#include "tools/read/value.h"
+#include "tools/read/names.h"
 
 /* Each is "" unless standard output is a terminal, and NO_COLOR is not set. */
 struct colours {
@@ -21,6 +21,12 @@ const struct colours *colours(void);
 
 /* Returns the one folder that is left of the arguments. A closed pipe will end us quietly. */
 const char *take_folder(int argc, char **argv);
+
+/* For --symbols. It is a usage error unless that is a folder. */
+void take_symbols_folder(const char *path);
+
+/* Adds its path and its container's name. Takes NULL. */
+void add_cgroup_to_json(json_t *json, const struct cgroup *cgroup);
 
 /* Bytes that are not UTF-8 become U+FFFD. NULL gives null. */
 json_t *text_to_json(const char *text);

@@ -4,6 +4,7 @@
 #include <inttypes.h>
 
 #include "tools/read/formats.h"
+#include "tools/units.h"
 
 /* These errors make the kernel start the call again, or return EINTR. */
 #define FIRST_RESTART 512
@@ -211,6 +212,63 @@ void spell_event(GString *to, const struct machine *machine,
 					member->name),
 			     &argument);
 	}
+}
+
+static void put_field(GString *to, const struct machine *machine,
+		      const struct value *field, const char *name)
+{
+	if (name) {
+		put_text(to, name);
+		g_string_append_c(to, '=');
+	}
+	put_argument(to, &(struct format){},
+		     &(struct argument){ machine, NULL, field });
+}
+
+/* It marks the members that could not be read, and is mostly 0. */
+static bool says_nothing(const struct value *field)
+{
+	return !strcmp(field->name, "unreadable") && !field->number;
+}
+
+void spell_function(GString *to, const struct machine *machine,
+		    const struct event *event)
+{
+	const struct value *entry = event->function->entry;
+	const char *separator = "";
+
+	put_text(to, event->kind->function);
+	g_string_append(to, entry ? "(" : "(...");
+	if (entry) {
+		for_each_member(member, entry) {
+			if (says_nothing(member))
+				continue;
+			g_string_append(to, separator);
+			put_field(to, machine, member, member->name);
+			separator = ", ";
+		}
+	}
+	g_string_append_c(to, ')');
+}
+
+void spell_function_end(GString *to, const struct machine *machine,
+			const struct event *event)
+{
+	int error = error_of(event);
+
+	for_each_member(member, event->fields) {
+		bool is_result = !strcmp(member->name, "ret");
+
+		if (!strcmp(member->name, "duration") || says_nothing(member))
+			continue;
+		g_string_append(to, is_result ? " = " : " ");
+		put_field(to, machine, member, is_result ? NULL : member->name);
+		if (is_result && error && error_name(error))
+			put_short(to, " %s", error_name(error));
+	}
+	put_short(
+		to, " <%s>",
+		spell_duration(field_number(event->fields, "duration", 0)).text);
 }
 
 void spell_loss(GString *to, const struct loss *loss)

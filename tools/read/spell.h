@@ -17,6 +17,14 @@ void spell_result(GString *to, const struct machine *machine,
 void spell_event(GString *to, const struct machine *machine,
 		 const struct event *event);
 
+/* As in: vfs_read(file=0xffff888004a1c300, count=4096). @event is its entry or its exit. */
+void spell_function(GString *to, const struct machine *machine,
+		    const struct event *event);
+
+/* For its exit. As in: " = -2 ENOENT <12 us>" */
+void spell_function_end(GString *to, const struct machine *machine,
+			const struct event *event);
+
 void spell_loss(GString *to, const struct loss *loss);
 
 #endif

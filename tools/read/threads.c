@@ -5,6 +5,7 @@
 
 #include "tools/read/calls.h"
 #include "tools/read/files.h"
+#include "tools/read/functions.h"
 #include "tools/read/waits.h"
 
 /* In the state dump. */
@@ -42,6 +43,9 @@ static void leave_process(struct machine *machine, struct process *process)
 	if (--process->nr_threads)
 		return;
 	g_hash_table_remove(machine->processes, GINT_TO_POINTER(process->pid));
+	/* Of an older one, the trace may not have shown every thread. */
+	if (process->is_new)
+		names_forget_process(machine->names, process->pid);
 	forget_files(process);
 	g_free(process);
 }
@@ -112,6 +116,11 @@ struct thread *running_thread(struct machine *machine,
 {
 	struct cpu *cpu = get_cpu(machine, event->cpu);
 
+	if (event->kind->role == ROLE_SAMPLE)
+		return get_thread(machine,
+				  field_number(event->fields, "tid", 0),
+				  field_number(event->fields, "pid", NO_ID),
+				  field_text(event->fields, "comm"));
 	if (event->tid != NO_ID)
 		return get_thread(machine, event->tid, event->pid, event->comm);
 	if (event->kind->role == ROLE_SWITCH)
@@ -233,6 +242,9 @@ void end_thread(struct machine *machine, struct thread *thread)
 		g_hash_table_remove(machine->threads,
 				    GINT_TO_POINTER(thread->tid));
 	leave_process(machine, thread->process);
+	forget_functions(&thread->functions);
+	g_clear_pointer(&thread->call_stack, g_array_unref);
+	g_clear_pointer(&thread->blocked_stack, g_array_unref);
 	g_free(thread->arguments.values);
 	g_free(thread);
 }

@@ -20,6 +20,9 @@ struct stream_state {
 	int tid_at;
 	int pid_at;
 	int comm_at;
+	int cgroup_at;
+	int kernel_stack_at;
+	int user_stack_at;
 	bool has_packet;
 	bool starts_late;
 };
@@ -35,6 +38,8 @@ struct pass {
 	GHashTable *streams;
 	GHashTable *classes;
 	struct value_buffer buffer;
+	GArray *kernel_stack;
+	GArray *user_stack;
 	uint64_t nr_events;
 	bool is_described;
 };
@@ -90,6 +95,13 @@ static int find_context(const bt_stream_class *class, const char *name,
 		name, type);
 }
 
+static int find_stack(const bt_stream_class *class, const char *name)
+{
+	return find_context(
+		class, name,
+		BT_FIELD_CLASS_TYPE_DYNAMIC_ARRAY_WITH_LENGTH_FIELD);
+}
+
 static const struct event_kind *kind_of(const bt_event_class *class)
 {
 	return event_kind_named(bt_event_class_get_name(class) ?: "");
@@ -98,6 +110,9 @@ static const struct event_kind *kind_of(const bt_event_class *class)
 static void add_classes(struct description *description,
 			const bt_stream_class *stream)
 {
+	description->has_stacks |= find_stack(stream, "callstack_kernel") >=
+					   0 ||
+				   find_stack(stream, "callstack_user") >= 0;
 	for (uint64_t i = 0; i < bt_stream_class_get_event_class_count(stream);
 	     i++) {
 		const struct event_kind *kind = kind_of(
@@ -123,6 +138,8 @@ static void describe(struct pass *pass, const bt_trace *trace,
 		.release = g_intern_string(env_text(trace, "kernel_release")),
 		.machine = g_intern_string(env_text(trace, "machine")),
 		.follows = env_number(trace, ENV_FOLLOWS),
+		.is_real_time =
+			strstr(env_text(trace, "kernel_version"), "PREEMPT_RT"),
 		.is_filtered = env_number(trace, ENV_FILTERED),
 		.is_cut_short = env_number(trace, ENV_UNFINISHED),
 		.subject = env_number(trace, ENV_SUBJECT),
@@ -161,9 +178,10 @@ static bool begin_stream(struct pass *pass, const bt_stream *stream)
 	    !bt_stream_class_packets_have_end_default_clock_snapshot(class) ||
 	    bt_stream_get_id(stream) >= CPUS_MAX ||
 	    strcmp(env_text(trace, "tracer_name"), "lttng-modules")) {
-		complain(
-			"%s is CTF, but no kernel trace of ktrail or LTTng. babeltrace2 may read it",
-			(char *)pass->reading->parts->pdata[0]);
+		if (!pass->reading->is_quiet)
+			complain(
+				"%s is CTF, but no kernel trace of ktrail or LTTng. babeltrace2 may read it",
+				(char *)pass->reading->parts->pdata[0]);
 		return false;
 	}
 	if (!pass->is_described)
@@ -178,8 +196,13 @@ static bool begin_stream(struct pass *pass, const bt_stream *stream)
 				       BT_FIELD_CLASS_TYPE_SIGNED_INTEGER),
 		.comm_at = find_context(class, "procname",
 					BT_FIELD_CLASS_TYPE_STRING),
+		.cgroup_at = find_context(class, "cgroup_id",
+					  BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER),
+		.kernel_stack_at = find_stack(class, "callstack_kernel"),
+		.user_stack_at = find_stack(class, "callstack_user"),
 		/* A stream is named after its file. */
 		.starts_late = !pass->reading->is_continued &&
+			       pass->reading->take_loss &&
 			       g_file_test(bt_stream_get_name(stream) ?: "",
 					   G_FILE_TEST_IS_REGULAR) &&
 			       stream_starts_late(bt_stream_get_name(stream)),
@@ -222,13 +245,60 @@ static void free_class_state(void *state)
 	g_free(state);
 }
 
+static const bt_field *context_at(const bt_field *contexts, int place)
+{
+	return bt_field_structure_borrow_member_field_by_index_const(contexts,
+								     place);
+}
+
 static int context_id(const bt_field *contexts, int place)
 {
-	return place < 0 ?
-		       NO_ID :
-		       bt_field_integer_signed_get_value(
-			       bt_field_structure_borrow_member_field_by_index_const(
-				       contexts, place));
+	return place < 0 ? NO_ID :
+			   bt_field_integer_signed_get_value(
+				   context_at(contexts, place));
+}
+
+static struct addresses read_stack(GArray *room, const bt_field *list)
+{
+	uint64_t count = bt_field_array_get_length(list);
+
+	g_array_set_size(room, 0);
+	for (uint64_t i = 0; i < count; i++) {
+		const bt_field *frame =
+			bt_field_array_borrow_element_field_by_index_const(list,
+									   i);
+
+		if (bt_field_get_class_type(frame) ==
+		    BT_FIELD_CLASS_TYPE_UNSIGNED_INTEGER)
+			g_array_append_vals(
+				room,
+				&(uint64_t){
+					bt_field_integer_unsigned_get_value(
+						frame) },
+				1);
+	}
+	return (struct addresses){ (uint64_t *)room->data, room->len };
+}
+
+static void read_contexts(struct pass *pass, const struct stream_state *stream,
+			  const bt_field *contexts, struct event *event)
+{
+	event->tid = context_id(contexts, stream->tid_at);
+	event->pid = context_id(contexts, stream->pid_at);
+	if (stream->comm_at >= 0)
+		event->comm =
+			decode_text(context_at(contexts, stream->comm_at));
+	if (stream->cgroup_at >= 0)
+		event->cgroup = bt_field_integer_unsigned_get_value(
+			context_at(contexts, stream->cgroup_at));
+	if (stream->kernel_stack_at >= 0)
+		event->kernel_stack = read_stack(
+			pass->kernel_stack,
+			context_at(contexts, stream->kernel_stack_at));
+	if (stream->user_stack_at >= 0)
+		event->user_stack =
+			read_stack(pass->user_stack,
+				   context_at(contexts, stream->user_stack_at));
 }
 
 static void report_late_streams(struct pass *pass, int64_t time)
@@ -246,7 +316,8 @@ static void report_late_streams(struct pass *pass, int64_t time)
 	}
 }
 
-static void take_event(struct pass *pass, const bt_message *message)
+/* Gives false to end the pass. */
+static bool take_event(struct pass *pass, const bt_message *message)
 {
 	const bt_event *source = bt_message_event_borrow_event_const(message);
 	const bt_field *contexts =
@@ -257,12 +328,14 @@ static void take_event(struct pass *pass, const bt_message *message)
 	const bt_clock_snapshot *clock =
 		bt_message_event_borrow_default_clock_snapshot_const(message);
 	uint64_t cycles = bt_clock_snapshot_get_value(clock);
-	struct event event = { .time = time_of(clock) };
+	struct event event = { .time = time_of(clock), .cycles = cycles };
 
 	reading->has_later |= cycles > reading->until;
 	if ((reading->is_continued && cycles <= reading->after) ||
 	    cycles > reading->until)
-		return;
+		return true;
+	if (reading->stop_at && event.time >= reading->stop_at)
+		return false;
 	if (!pass->nr_events++)
 		report_late_streams(pass, event.time);
 	if (reading->shows_progress &&
@@ -272,17 +345,15 @@ static void take_event(struct pass *pass, const bt_message *message)
 	stream = g_hash_table_lookup(pass->streams,
 				     bt_event_borrow_stream_const(source));
 	class = class_state(pass, bt_event_borrow_class_const(source));
+	if (class->kind->role < reading->least_role)
+		return true;
 	event.kind = class->kind;
 	event.cpu = stream->cpu;
-	event.tid = context_id(contexts, stream->tid_at);
-	event.pid = context_id(contexts, stream->pid_at);
-	if (stream->comm_at >= 0)
-		event.comm = decode_text(
-			bt_field_structure_borrow_member_field_by_index_const(
-				contexts, stream->comm_at));
+	read_contexts(pass, stream, contexts, &event);
 	event.fields = decode(&pass->buffer, class->shape,
 			      bt_event_borrow_payload_field_const(source));
 	reading->take_event(reading->data, &event);
+	return true;
 }
 
 /* A packet's header counts all losses so far, so a first packet's may be of any time. */
@@ -299,7 +370,8 @@ static void take_loss(struct pass *pass, const bt_stream *source,
 	loss->begin = time_of(begin);
 	loss->end = time_of(end);
 	/* Of two passes that see it, it is for the one that has the time just after. */
-	if (cycles < reading->after || (!loss->count && reading->is_continued))
+	if (!reading->take_loss || cycles < reading->after ||
+	    (!loss->count && reading->is_continued))
 		return;
 	if (cycles < reading->until)
 		reading->take_loss(reading->data, loss);
@@ -353,8 +425,7 @@ static bool take_message(void *data, const bt_message *message)
 
 	switch (bt_message_get_type(message)) {
 	case BT_MESSAGE_TYPE_EVENT:
-		take_event(pass, message);
-		break;
+		return take_event(pass, message);
 	case BT_MESSAGE_TYPE_STREAM_BEGINNING:
 		return begin_stream(
 			pass, bt_message_stream_beginning_borrow_stream_const(
@@ -388,14 +459,19 @@ bool read_trace(struct reading *reading)
 		.streams = g_hash_table_new_full(NULL, NULL, NULL, g_free),
 		.classes = g_hash_table_new_full(NULL, NULL, NULL,
 						 free_class_state),
+		.kernel_stack = g_array_new(false, false, sizeof(uint64_t)),
+		.user_stack = g_array_new(false, false, sizeof(uint64_t)),
 	};
 	bool is_read;
 
 	reading->has_later = false;
-	is_read = run_graph(reading->parts, take_message, &pass);
+	is_read = run_graph(reading->parts, take_message, &pass,
+			    reading->is_quiet);
 	progress_erase();
 	g_hash_table_destroy(pass.streams);
 	g_hash_table_destroy(pass.classes);
+	g_array_unref(pass.kernel_stack);
+	g_array_unref(pass.user_stack);
 	g_free(pass.buffer.values);
 	return is_read;
 }

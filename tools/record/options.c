@@ -6,6 +6,7 @@
 
 #include "tools/client/filter.h"
 #include "tools/command.h"
+#include "tools/record/cgroup.h"
 #include "tools/text.h"
 
 void refuse_filter(const char *filter, const char *at, const char *reason)
@@ -45,6 +46,8 @@ void parse_record_options(struct record_options *options, int argc, char **argv)
 		{ "event", required_argument, NULL, 'e' },
 		{ "filter", required_argument, NULL, 'f' },
 		{ "pid", required_argument, NULL, 'p' },
+		{ "stacks", no_argument, NULL, 'g' },
+		{ "cgroup", required_argument, NULL, 'c' },
 		{ "all", no_argument, NULL, 'a' },
 		{ "duration", required_argument, NULL, 'd' },
 		{},
@@ -67,6 +70,15 @@ void parse_record_options(struct record_options *options, int argc, char **argv)
 		case 'p':
 			parse_ids(&options->pids, optarg);
 			break;
+		case 'g':
+			options->has_stacks = true;
+			break;
+		case 'c':
+			if (options->cgroup)
+				usage_error(
+					"one cgroup can be followed. Name the one that has both");
+			options->cgroup = optarg;
+			break;
 		case 'a':
 			options->takes_all = true;
 			break;
@@ -81,8 +93,14 @@ void parse_record_options(struct record_options *options, int argc, char **argv)
 	if (options->takes_all && options->pids.count)
 		usage_error(
 			"-a takes the whole machine, and -p one process. Choose one");
+	if (options->cgroup && (options->takes_all || options->pids.count))
+		usage_error(
+			"--cgroup goes with neither -a nor -p. For the whole machine, give --cgroup=/");
 	if (optind < argc)
 		options->command = argv + optind;
-	else if (!options->pids.count)
+	if (options->cgroup)
+		options->cgroup_fd =
+			open_cgroup(options->cgroup, &options->takes_all);
+	else if (!options->command && !options->pids.count)
 		options->takes_all = true;
 }

@@ -104,7 +104,7 @@ static void on_child_ended(struct run *run)
 
 	if (!run->child.has_ended)
 		return;
-	run->has_orphans = has_any && !run->options->takes_all;
+	run->has_orphans = has_any && follows_command(run->options);
 	if (!run->has_orphans)
 		end_within(run, 0);
 	else if (!run->options->duration)
@@ -208,6 +208,17 @@ static void follow(struct run *run, pid_t id)
 	exit(STATUS_FAILED);
 }
 
+static void follow_cgroup(struct session *session,
+			  const struct record_options *options)
+{
+	session_add_cgroup_ids(session);
+	if (options->takes_all ||
+	    !ioctl(session->fd, KTRAIL_FOLLOW_CGROUP, (long)options->cgroup_fd))
+		return;
+	complain("cannot follow the cgroup %s: %m", options->cgroup);
+	exit(STATUS_FAILED);
+}
+
 /* The id may be a thread's, and only a process can be waited for. */
 static int watch_process(pid_t id)
 {
@@ -228,8 +239,13 @@ static void prepare(struct run *run, int tracer)
 {
 	const struct record_options *options = run->options;
 	struct recording *recording = &run->recording;
+	bool needs_symbols;
 
 	session_create(&recording->session, tracer);
+	if (options->has_stacks)
+		session_add_stacks(&recording->session);
+	if (options->cgroup)
+		follow_cgroup(&recording->session, options);
 	run->polled[POLL_CHANNEL].fd = recording->session.channel;
 	for (size_t i = 0; i < options->pids.count; i++) {
 		follow(run, options->pids.each[i]);
@@ -241,15 +257,20 @@ static void prepare(struct run *run, int tracer)
 			exit(STATUS_FAILED);
 		}
 	}
-	if (run->child.pid && !options->takes_all)
+	if (follows_command(options))
 		follow(run, run->child.pid);
-	add_rules(&recording->session, options);
+	needs_symbols = add_rules(&recording->session, options);
 
 	if ((options->folder || !recording->viewer) &&
 	    !folder_create(&recording->folder, options->folder))
 		exit(STATUS_FAILED);
+	needs_symbols = needs_symbols && recording->folder.path &&
+			collector_prepare(recording->session.fd);
 	if (!recording_start(recording, tracer, options, run->child.pid))
 		exit(STATUS_FAILED);
+	if (needs_symbols)
+		collector_start(&recording->collector, recording->session.fd,
+				&recording->folder);
 }
 
 /* Only the user's signal ends a command. After --duration or a full disk, it goes on. */

@@ -120,7 +120,10 @@ static void describe_process(FILE *lines, int tracer, const char *name,
 bool recording_start(struct recording *recording, int tracer,
 		     const struct record_options *options, pid_t command)
 {
-	pid_t subject = options->pids.count ? options->pids.each[0] : command;
+	pid_t subject = options->pids.count ? options->pids.each[0] :
+			options->takes_all || follows_command(options) ?
+					      command :
+					      0;
 	size_t size;
 	FILE *lines = allocated(open_memstream(&recording->environment, &size));
 
@@ -214,6 +217,7 @@ bool recording_finish(struct recording *recording, bool is_whole,
 	if (is_whole && recording->folder.path && recording->unfinished_at)
 		is_whole = folder_change_text(&recording->folder,
 					      recording->unfinished_at, '0');
+	collector_finish(&recording->collector, &recording->folder);
 	if (recording->folder.path)
 		is_whole &= folder_close(&recording->folder);
 	if (viewer)

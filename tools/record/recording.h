@@ -5,7 +5,7 @@
 
 #include <stdio.h>
 
-#include "tools/record/folder.h"
+#include "tools/record/collector.h"
 #include "tools/record/record.h"
 
 /**
@@ -13,6 +13,7 @@
  * @reader: what the session is read with
  * @session: its descriptors
  * @folder: it has a @path if the trace is kept
+ * @collector: of symbols, for the folder
  * @viewer: or NULL
  * @environment: lines for the first metadata, then NULL
  * @unfinished_at: where in the metadata the value of ENV_UNFINISHED lies
@@ -25,6 +26,7 @@ struct recording {
 	struct reader reader;
 	struct session session;
 	struct folder folder;
+	struct collector collector;
 	struct viewer *viewer;
 	char *environment;
 	off_t unfinished_at;

@@ -19,6 +19,16 @@ static const char *const usual_events[] = {
 	"block_rq_complete",
 };
 
+/* With --stacks. It does not beat in step with work that recurs at round times. */
+#define USUAL_SAMPLES "sample:cpu-clock@997"
+
+/* Events with such a field get the kernel's symbols, which take a tenth of a second. */
+static const char *const fields_of_code[] = {
+	"__probe_func", "__probe_ip", "__probe_ret_ip", "call_site", "callback",
+	"caller",	"fn",	      "func",		"function",  "handler",
+	"ip",		"location",   "parent_ip",
+};
+
 /* What was there before the start. No filter applies to these. */
 static const char *const usual_state[] = {
 	"lttng_statedump_process_state",
@@ -93,12 +103,25 @@ static bool add_rule(struct session *session, unsigned int kind,
 	return true;
 }
 
-/* One pattern serves for tracepoints and system calls, where lttng needs --syscall. */
-static void add_pattern(struct session *session,
+static bool holds_code(const struct item *field)
+{
+	for (size_t i = 0; i < ARRAY_SIZE(fields_of_code); i++) {
+		if (!strcmp(field->name, fields_of_code[i]))
+			return !strncmp(field->detail, "u", 1);
+	}
+	return false;
+}
+
+/*
+ * One pattern serves for tracepoints and system calls, where lttng needs --syscall.
+ * Gives true if it selects samples.
+ */
+static bool add_pattern(struct session *session,
 			const struct record_options *options,
 			const char *pattern)
 {
 	bool has_calls = false, has_others = false, can_pass = false;
+	bool has_samples = false, has_code = false;
 	struct ktrail_abi_filter_test test;
 	struct catalogue events = {};
 	struct item item;
@@ -106,12 +129,17 @@ static void add_pattern(struct session *session,
 	if (!catalogue_add_matches(&events, pattern, pattern))
 		exit(STATUS_USAGE);
 	for (size_t offset = 0; catalogue_next(&events, &offset, &item);) {
+		has_code |= item.head.kind == KTRAIL_ITEM_FIELD &&
+			    holds_code(&item);
 		if (item.head.kind != KTRAIL_ITEM_EVENT)
 			continue;
+		has_samples |= !strcmp(item.name, "cpu_sample");
 		has_calls |= item.head.route == KTRAIL_ROUTE_SYSCALL;
 		has_others |= item.head.route != KTRAIL_ROUTE_SYSCALL;
 	}
 
+	if (has_code)
+		ioctl(session->fd, KTRAIL_NAME_KERNEL);
 	if (has_others)
 		can_pass |= add_rule(session, KTRAIL_ABI_TRACEPOINT, pattern,
 				     options->bytecode, &test);
@@ -121,6 +149,7 @@ static void add_pattern(struct session *session,
 	if (!can_pass)
 		explain_filter(options->filter, pattern, &events, &test);
 	free(events.bytes);
+	return has_samples;
 }
 
 /* A kernel may lack some of them, such as the block layer's. */
@@ -146,6 +175,9 @@ static void add_usual(struct session *session,
 					     usual_events[i], options->bytecode,
 					     &unused);
 	}
+	if (options->has_stacks)
+		can_pass |= add_rule(session, KTRAIL_ABI_TRACEPOINT,
+				     USUAL_SAMPLES, options->bytecode, &unused);
 	for (size_t i = 0; i < ARRAY_SIZE(usual_state); i++)
 		add_rule(session, KTRAIL_ABI_TRACEPOINT, usual_state[i], NULL,
 			 NULL);
@@ -158,10 +190,14 @@ static void add_usual(struct session *session,
 	}
 }
 
-void add_rules(struct session *session, const struct record_options *options)
+bool add_rules(struct session *session, const struct record_options *options)
 {
+	bool has_samples = false;
+
 	for (size_t i = 0; i < options->nr_patterns; i++)
-		add_pattern(session, options, options->patterns[i]);
+		has_samples |=
+			add_pattern(session, options, options->patterns[i]);
 	if (!options->nr_patterns)
 		add_usual(session, options);
+	return has_samples || options->has_stacks;
 }

@@ -6,6 +6,7 @@
 #include "tools/client/session.h"
 #include "tools/record/options.h"
 
-void add_rules(struct session *session, const struct record_options *options);
+/* Gives true if the trace will have addresses of programs' code. */
+bool add_rules(struct session *session, const struct record_options *options);
 
 #endif

@@ -58,6 +58,7 @@ static void take_span(struct machine *machine, struct thread *thread,
 			  thread->tid, "path", text_to_json(span->path),
 			  "waker",
 			  text_to_json(*span->waker ? span->waker : NULL)));
+	add_cgroup_to_json(row, cgroup_of(machine, thread->process));
 	add_to_worst(worst, duration, row);
 }
 
@@ -86,6 +87,7 @@ static void print(const json_t *json)
 		{ "time_ns", "AT", CELL_MOMENT },
 		{ "comm", "THREAD", CELL_TEXT },
 		{ "tid", "TID", CELL_NUMBER },
+		{ "container", "CONTAINER", CELL_TEXT },
 		{ "cause", "CAUSE", CELL_TEXT },
 		{ "call", "CALL", CELL_TEXT },
 		{ "waker", "WOKEN BY", CELL_TEXT },

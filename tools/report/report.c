@@ -23,7 +23,7 @@ const struct cause_name cause_names[NR_CAUSES] = {
 
 static const struct report *const reports[] = {
 	&time_report,	&syscalls_report, &sched_report,
-	&offcpu_report, &io_report,
+	&offcpu_report, &io_report,	  &stacks_report,
 };
 
 static const struct report *report;
@@ -155,6 +155,7 @@ static enum status run(int argc, char **argv)
 	static const struct option options[] = {
 		{ "pid", required_argument, NULL, 'p' },
 		{ "top", required_argument, NULL, 'n' },
+		{ "symbols", required_argument, NULL, 'S' },
 		{ "json", no_argument, NULL, 'j' },
 		{},
 	};
@@ -169,6 +170,8 @@ static enum status run(int argc, char **argv)
 			parse_ids(&report_options.ids, optarg);
 		else if (letter == 'n')
 			report_options.limit = parse_limit(optarg);
+		else if (letter == 'S')
+			take_symbols_folder(optarg);
 		else
 			is_json = true;
 	}
@@ -205,17 +208,19 @@ static enum status run(int argc, char **argv)
 const struct command report_command = {
 	.name = "report",
 	.summary =
-		"say where the time went, or sum up calls, wake-ups, waits or disks",
-	.help = "Usage: ktrail report [OPTION]... [syscalls|sched|offcpu|io] DIR\n"
+		"say where the time went, or sum up calls, waits, disks or stacks",
+	.help = "Usage: ktrail report [OPTION]... [syscalls|sched|offcpu|io|stacks] DIR\n"
 		"Says where the time of the trace in DIR went, process by process. Or else:\n"
 		"\n"
 		"  syscalls  counts, errors and times of system calls\n"
 		"  sched     the waits for a CPU after a wake-up, and who held it\n"
 		"  offcpu    what threads blocked on\n"
 		"  io        the requests to each disk\n"
+		"  stacks    where threads computed, and where they were blocked\n"
 		"\n"
-		"  -p, --pid=PID  report on this process\n"
-		"  -n, --top=N    the rows of a table: 10, or all system calls\n"
-		"  -j, --json     print JSON\n",
+		"  -p, --pid=PID      report on this process\n"
+		"  -n, --top=N        the rows of a table: 10, or all system calls\n"
+		"  -S, --symbols=DIR  also look there for the traced programs\n"
+		"  -j, --json         print JSON\n",
 	.run = run,
 };

@@ -29,7 +29,7 @@ struct report {
 };
 
 extern const struct report time_report, syscalls_report, sched_report,
-	offcpu_report, io_report;
+	offcpu_report, io_report, stacks_report;
 
 /**
  * struct report_options - as typed

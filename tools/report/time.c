@@ -1,12 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 /* ktrail report: where did the time go? */
 #include "tools/report/blame.h"
-#include "tools/report/report.h"
+#include "tools/report/stacks.h"
 #include "tools/report/table.h"
 
 /* The text shows so many causes, of those that have at least this share. */
 #define CAUSES_SHOWN 6
 #define LEAST_PERCENT 1
+
+#define STACKS_SHOWN 3
 
 /* @explained is the part of @times in which it waited for another process of the trace. */
 struct split {
@@ -140,6 +142,7 @@ static void end_process(const struct machine *machine,
 				text_to_json(process->name), "pid",
 				process->pid, "wall_ns", (json_int_t)wall);
 
+	add_cgroup_to_json(row, cgroup_of(machine, process));
 	if (is_subject(machine, process, data)) {
 		json_decref(subject);
 		subject = json_copy(row);
@@ -190,6 +193,13 @@ static void add_to_process(struct process *process, struct blame *blame)
 	}
 }
 
+static void take_span(struct machine *machine, struct thread *thread,
+		      const struct span *span)
+{
+	blame_span(machine, thread, span);
+	stacks_take_span(machine, thread, span);
+}
+
 static void take_end(struct machine *machine, struct thread *thread)
 {
 	struct process *process = thread->process;
@@ -215,6 +225,7 @@ static void finish(const struct machine *machine, json_t *json, json_t *notes)
 	sort_rows(processes, "own_ns");
 	json_object_update_new(json, json_pack("{so? so}", "subject", subject,
 					       "processes", processes));
+	stacks_to_json(machine, json, STACKS_SHOWN);
 }
 
 static void print_subject(const json_t *json)
@@ -251,6 +262,7 @@ static void print(const json_t *json)
 	static const struct column columns[] = {
 		{ "comm", "PROCESS", CELL_TEXT },
 		{ "pid", "PID", CELL_NUMBER },
+		{ "container", "CONTAINER", CELL_TEXT },
 		{ "wall_ns", "WALL", CELL_DURATION },
 		{ "running_ns", "RUNNING", CELL_DURATION },
 		{ "cpu_wait_ns", "CPU WAIT", CELL_DURATION },
@@ -269,6 +281,7 @@ static void print(const json_t *json)
 	print_title(json_array_size(rows) ? "The time of each process" :
 					    "No process ran in the trace");
 	print_table(NULL, columns, rows);
+	stacks_print(json);
 }
 
 const struct report time_report = {
@@ -276,8 +289,10 @@ const struct report time_report = {
 	.needs = { ROLE_SWITCH },
 	.events =
 		"sched_switch,sched_waking,sched_process_fork,sched_process_exec",
-	.observer = { .begin = begin,
-		      .span = blame_span,
+	.observer = { .wants_stacks = true,
+		      .begin = begin,
+		      .event = stacks_take_event,
+		      .span = take_span,
 		      .woken = blame_wake,
 		      .born = blame_birth,
 		      .ended = take_end },

@@ -1,5 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
-#include "lib/pattern.h"
+#include "lib/function_pattern.h"
+#include "lib/sample_pattern.h"
 
 #include "tools/show/choice.h"
 
@@ -26,6 +27,12 @@ static struct event_names names_of(const struct event_kind *kind)
 	} else {
 		names.group = g_intern_string(group);
 	}
+	if (kind->role == ROLE_LATENCY)
+		names.alias = kind->name + strlen(group) + 1;
+	else if (!strcmp(kind->name, "trace_marker"))
+		names = (struct event_names){ .name = kind->name,
+					      .alias = "print",
+					      .group = "ftrace" };
 	return names;
 }
 
@@ -34,6 +41,26 @@ static void parse(struct pattern *pattern, const char *typed)
 	if (strlen(typed) >= PATTERN_SIZE)
 		usage_error("a pattern has at most %d bytes", PATTERN_SIZE - 1);
 	kt_pattern_parse(pattern, typed, PATTERN_TRACEPOINT | PATTERN_CALL);
+}
+
+/* A trace tells neither a function's module nor the rate of samples. */
+static bool matches(const struct pattern *pattern,
+		    const struct event_kind *kind,
+		    const struct event_names *names)
+{
+	struct function_pattern functions;
+	struct sample_pattern samples;
+	const char *fault;
+
+	if (kind->function && kt_is_function_pattern(pattern))
+		return !kt_function_pattern_parse(&functions, pattern) &&
+		       functions.sides &
+			       (kind->exit ? PATTERN_ENTRY : PATTERN_EXIT) &&
+		       kt_function_pattern_matches(&functions, NULL,
+						   kind->function);
+	return (kind->role == ROLE_SAMPLE &&
+		kt_sample_pattern_parse(&samples, pattern, &fault)) ||
+	       kt_pattern_matches(pattern, names);
 }
 
 /* The kinds of event and of call that the patterns match. */
@@ -53,7 +80,7 @@ static void add_named(const char *typed, const struct description *description)
 		struct event_names names = names_of(kind);
 
 		kt_pattern_consider(&pattern, &names, &nearest);
-		if (kt_pattern_matches(&pattern, &names)) {
+		if (matches(&pattern, kind, &names)) {
 			g_hash_table_add(named, kind->call ?
 							(void *)kind->call :
 							(void *)kind);
@@ -186,12 +213,33 @@ static bool is_of_interest(const struct machine *machine,
 	       !(other && other->is_unstarted);
 }
 
+/* The exit of a function and a latency are like calls in this. */
+static bool is_failed_or_slow(const struct choice *choice,
+			      const struct event *event)
+{
+	enum role role = event->kind->role;
+
+	if (!choice->only_failed && choice->slower < 0)
+		return true;
+	return (role == ROLE_FUNCTION_EXIT || role == ROLE_LATENCY) &&
+	       (!choice->only_failed || error_of(event)) &&
+	       field_number(event->fields, "duration", 0) > choice->slower;
+}
+
+static bool event_has_path(const struct choice *choice,
+			   const struct event *event)
+{
+	return has_path(choice, event->fields) ||
+	       (event->function && event->function->entry &&
+		has_path(choice, event->function->entry));
+}
+
 bool chooses_event(const struct choice *choice, const struct machine *machine,
 		   const struct thread *thread, const struct event *event)
 {
 	const struct thread *other = other_thread(machine, event);
 
-	return !choice->only_failed && choice->slower < 0 &&
+	return is_failed_or_slow(choice, event) &&
 	       is_in_range(choice, machine, event->time) &&
 	       (!choice->ids.count || has_thread(choice, thread) ||
 		has_thread(choice, other)) &&
@@ -200,7 +248,7 @@ bool chooses_event(const struct choice *choice, const struct machine *machine,
 	       (choice->nr_patterns ?
 			g_hash_table_contains(named, event->kind) :
 			is_of_interest(machine, thread, other, event)) &&
-	       (!choice->paths || has_path(choice, event->fields));
+	       (!choice->paths || event_has_path(choice, event));
 }
 
 /* What was lost might have been chosen. */

@@ -8,7 +8,7 @@
 
 /**
  * struct choice - a line must meet all that is set
- * @only_failed: calls that have returned an error
+ * @only_failed: calls, of functions too, that have returned an error
  * @slower: calls that took longer; -1 if not set
  * @paths: globs for any text of a call or event, or path of a descriptor
  * @ids: processes and threads

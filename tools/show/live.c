@@ -123,6 +123,7 @@ static bool show_packets(struct live *live)
 	if (files->pdata[files->len - 1]) {
 		g_ptr_array_add(parts, folder);
 		live->reading.parts = parts;
+		names_read_metadata(live->machine.names, parts);
 		is_shown = read_trace(&live->reading);
 	} else {
 		complain("cannot make a file in %s, or in memory: %m",
@@ -190,6 +191,7 @@ static bool update(struct viewer *viewer, bool is_last)
 	drop_shown(live);
 	if (is_last)
 		machine_finish(&live->machine);
+	flush_held_line();
 	return flush_lines() && is_shown;
 }
 

@@ -32,6 +32,12 @@ static void take_option(struct choice *choice, struct style *style, int letter)
 	case 't':
 		style->has_time_of_day = true;
 		break;
+	case 'N':
+		style->hides_stacks = true;
+		break;
+	case 'S':
+		take_symbols_folder(optarg);
+		break;
 	default:
 		style->is_json = true;
 	}
@@ -48,6 +54,8 @@ static enum status run(int argc, char **argv)
 		{ "from", required_argument, NULL, 'F' },
 		{ "to", required_argument, NULL, 'T' },
 		{ "time-of-day", no_argument, NULL, 't' },
+		{ "no-stacks", no_argument, NULL, 'N' },
+		{ "symbols", required_argument, NULL, 'S' },
 		{ "json", no_argument, NULL, 'j' },
 		{},
 	};
@@ -87,6 +95,8 @@ const struct command show_command = {
 		"  -F, --from=TIME      only from so many seconds on, or such as 500ms\n"
 		"  -T, --to=TIME        only up to then\n"
 		"  -t, --time-of-day    show that, in place of the seconds\n"
+		"  -N, --no-stacks      leave out call stacks\n"
+		"  -S, --symbols=DIR    also look there for the traced programs\n"
 		"  -j, --json           print one JSON object on each line\n",
 	.run = run,
 };
