@@ -7,7 +7,18 @@ Figures are kept under build/, so a tracer that is left out appears with its lat
 import json
 import os
 
-from bench import chart, commands, compiling, events, mixed, profile, ring, streaming, timings
+from bench import (
+    chart,
+    commands,
+    compiling,
+    events,
+    functions,
+    mixed,
+    profile,
+    ring,
+    streaming,
+    timings,
+)
 from bench.tracers import DRIVERS, OURS, PEER
 from harness import build, kernel
 from harness.host import BUILD, ROOT, HarnessError, progress
@@ -16,6 +27,7 @@ from harness.host import BUILD, ROOT, HarnessError, progress
 PARTS = {
     "events": (list(DRIVERS), events.usual),
     "mixed": ([OURS, "ftrace"], mixed.measure),
+    "functions": ([OURS, "ftrace"], functions.measure),
     "worst": ([OURS, PEER], events.worst),
     "scale": ([OURS], events.crowded),
     "streaming": ([OURS, PEER], streaming.measure),

@@ -17,7 +17,8 @@ channel() {
 
 lttng create numbered --output="$folder/numbered"
 channel --num-subbuf=4
-lttng add-context -k -c c "${contexts[@]}"
+# User stacks would bring the events that describe mappings, and spoil the count.
+printf '%s\n' "${contexts[@]}" | grep -v callstack-user | xargs lttng add-context -k -c c
 lttng enable-event -k -c c storm_step,storm_traced,lttng_logger
 
 lttng create everything --snapshot --output="$folder/everything"
@@ -27,7 +28,7 @@ if [ "$every_event" = '*' ]; then
 	lttng enable-event -k -c c --all
 else
 	# Under KASAN, a stack for every event leaves the loops no time to run. The
-	# numbered events still have theirs, and test_privacy.py takes one for all.
+	# numbered events still have the kernel's, and test_privacy.py takes one for all.
 	for context in "${contexts[@]}"; do
 		[[ $context = *callstack* ]] || echo "$context"
 	done | xargs lttng add-context -k -c c
@@ -69,6 +70,7 @@ sessions() {
 	lttng create passing --output="$folder/passing-$1"
 	lttng enable-event -k -s passing --function=do_sys_openat2 opening
 	lttng enable-event -k -s passing 'sample_*,storm_step,lttng_statedump_*'
+	lttng enable-event -k -s passing 'func:sample:*'
 	lttng track -k -s passing --uid=0
 	lttng add-trigger --name=passing --condition=event-rule-matches --type=kernel \
 		--name=storm_step --capture=number --action=notify
@@ -107,6 +109,20 @@ following() {
 	sleep $((RANDOM % 10))
 }
 
+# Each source that must be asked for by name, while modules, CPUs and cgroups come and go.
+asking() {
+	local events=/sys/kernel/tracing/dynamic_events cgroup=/sys/fs/cgroup/storm
+
+	echo "p:storm/opening do_sys_openat2 name=+0(\$arg2):ustring" >>$events
+	mkdir $cgroup
+	ktrail record -o "$folder/asked-$1" --stacks --cgroup=/ -e 'storm:opening,trace_marker' \
+		-e 'func:ksys_sync,func:vfs_write,latency:*,sample:cpu-clock@20' -- \
+		bash -c "echo 0 >$cgroup/cgroup.procs; echo $1 >${events%/*}/trace_marker; sync; sleep 2"
+	rmdir $cgroup
+	echo -:storm/opening >>$events
+	sleep $((RANDOM % 10))
+}
+
 logging() {
 	numbered 100 0 "$1" >/dev/null
 	sleep 1
@@ -122,11 +138,12 @@ repeat() {
 	echo "$1 $rounds" >&3
 }
 
+mountpoint -q /sys/fs/cgroup || mount -t cgroup2 none /sys/fs/cgroup
 echo 1 >/sys/module/storm/parameters/running
 SECONDS=0
 loops=()
 for loop in rotating snapshots clearing switching sessions forking following modules hotplug \
-	logging; do
+	asking logging; do
 	(RANDOM=${#loops[@]} && repeat $loop) &
 	loops+=($!)
 done

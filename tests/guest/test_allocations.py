@@ -28,8 +28,8 @@ echo 0 >fail_page_alloc/min-order; echo N >fail_page_alloc/ignore-gfp-highmem
 # vmalloc() reports each failure with a call trace. The rest of the log is judged as usual.
 VMALLOC_REPORT = re.compile(r"vmalloc error.*\n(.*\n){1,3}?.*Call Trace:")
 
-GROUPS = """lists session rules enabling run_time starting stopping state_dump reading maps
-    triggers"""
+GROUPS = """lists session rules enabling run_time asked_for starting stopping state_dump reading
+    maps triggers"""
 
 Outcome = collections.namedtuple("Outcome", "points injected refused logged errors")
 
@@ -42,6 +42,7 @@ RECORDED = {
     "enable_run_time": ("oom_score_adj_update", {"oom_score_adj": 7}),
     "enable_system_call": UMASK,
     "enable_all_system_calls": UMASK,
+    "enable_latency": ("latency_syscall", {"name": "umask"}),
     "enable_kprobe": ("kernel", {}),
     "enable_uprobe": ("user", {}),
     "hotplug": MESSAGE,
@@ -65,7 +66,8 @@ def check_traces(archive, outcomes):
         event_name, values = RECORDED[name]
         for folder in folders:
             events = Trace(folder).named(event_name)
-            assert [values.items() <= e.fields.items() for e in events] == [True], folder
+            found = [values.items() <= e.fields.items() for e in events]
+            assert found == [True] or name == "enable_latency" and sum(found) == 1, folder
             assert name != "context" or "faults" in events[0].context
             assert name != "hotplug" or events[0].cpu == 1
 

@@ -12,6 +12,9 @@ from harness.host import ROOT
 SECTIONS = {
     "Why is it slow?": r"(?m)^ +1\.\d+ s +\d+% +sleep +\d+ +sleep ",
     "Which call fails?": r'openat\(AT_FDCWD, "/no/such", O_RDONLY\) = -1 ENOENT <',
+    "Functions": r'filename="/etc/passwd".* {\n.*  vfs_open\(.* = 0 <.*\n.*} do_sys_openat2 = 3 <',
+    "Events made through tracefs": 'mine:opening .*name="/etc/passwd"',
+    "Where does it compute, and where does it wait?": "(?s)cksum.*blocked.*do_nanosleep",
     "Flight recorder": 'msg = "about to fail"',
     "Streaming": 'msg = "sent to the relay"',
     "Live reading": 'msg = "seen live"',

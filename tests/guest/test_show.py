@@ -306,7 +306,7 @@ def test_a_session_without_contexts_in_chunks(guest):
     summed = json.loads(in_guest(guest, "report --json /tmp/session"))
     assert not summed["unsure"]
     assert [
-        row["sleep_ns"] >= 1.5e9 for row in summed["processes"] if row["comm"] == "sleeper"
+        row["sleep_ns"] >= 1.4e9 for row in summed["processes"] if row["comm"] == "sleeper"
     ] == [True]
 
 

@@ -16,6 +16,10 @@ CONTEXTS = [*SCALARS, *STACKS, "perf:cpu:task-clock", "perf:cpu:page-fault"]
 CPUS = 4
 IN_TASK, IN_SOFTIRQ, IN_INTERRUPT, IN_NMI = KINDS = range(4)
 LOGGED_IN_A_ROUND = 100
+ASKED_FOR = {
+    *("func_entry_ksys_sync", "func_exit_ksys_sync", "storm:opening", "trace_marker"),
+    *("latency_wakeup", "latency_syscall", "cpu_sample", "ktrail_mapping", "ktrail_cgroup"),
+}
 
 
 def series(trace, name="storm_step"):
@@ -85,6 +89,11 @@ def test_storm(boot, seconds):
     assert len(followed) == counts["following"]
     for trace in followed:
         assert trace.discarded or len(trace.named("syscall_entry_exit_group")) == 11
+
+    for number in range(counts["asking"]):
+        trace = Trace(folder / f"asked-{number}")
+        assert trace.discarded or {event.name for event in trace.events} >= ASKED_FOR
+        check_time(trace)
 
     snapshots, passing = list(folder.glob("everything/*")), list(folder.glob("passing-*"))
     assert (len(snapshots), len(passing)) == (counts["snapshots"], counts["sessions"])

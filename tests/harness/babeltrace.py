@@ -49,6 +49,13 @@ def python(version="2.1"):
     return program("python3", version)
 
 
+def with_2_1():
+    """The words that start a program of the host with that release's library."""
+    lib = cached("babeltrace2", fetch) / "usr/lib/x86_64-linux-gnu"
+    plugins = f"BABELTRACE_PLUGIN_PATH={lib}/babeltrace2/plugins"
+    return ["env", plugins, lib / "ld-linux-x86-64.so.2", "--library-path", lib]
+
+
 def count_messages(trace):
     """The events in a trace, and its reports of discarded ones. Far faster than a Trace."""
     counts = run(*command(), trace, "-c", "sink.utils.counter", "-p", "step=+0")

@@ -69,6 +69,8 @@ BY_RELEASE = {
     "hangs": ALL,
     # Kprobes, the pool of return probes, and uprobes.
     "probes": ALL,
+    # Fprobes, BTF, tracefs's formats, the kernel's symbols, mappings and cgroups.
+    **dict.fromkeys(["functions", "tracefs", "latency", "stacks", "cgroups"], ALL),
     "memory": "cpus_that_are_only_possible_take_little",
     # New tasks, and the scheduler's and the block layer's events as the reports read them.
     "record": "follows_the_whole_family_and_no_stranger follows_a_running_process",
@@ -96,6 +98,7 @@ REAL_TIME = CORE | {
     "run_time": ALL,
     "report": ALL,
     "probes": f"{CORE['probes']} programs_and_markers",
+    **dict.fromkeys(["functions", "tracefs", "latency", "stacks"], ALL),
     "syscalls": f"""
         {CORE["syscalls"]} strings_that_are_not_paged_in a_path_in_a_page_that_is_not_there_yet
         no_thread_takes_anothers_call_number
@@ -118,6 +121,18 @@ SHORT_ON_DEBUG = {
     "fallback": "module_leaves_while_its_event_fires unloading_takes_off_the_probes_that_linger",
     "cpus": "hotplug_while_sessions_come_and_go",
     "probes": "a_probe_whose_module_has_gone_does_not_end_its_session",
+    "functions": """
+        each_call_once_whatever_the_rules without_a_prototype_there_are_no_arguments
+        missed_calls_are_counted a_module_comes_goes_and_returns
+        a_session_ends_while_threads_are_inside a_function_on_the_tracers_path_does_not_recurse
+    """,
+    "tracefs": ALL,
+    "latency": "a_long_wait_names_who_ran_before slow_system_calls",
+    "stacks": """
+        a_library_loaded_later_in_a_container_that_is_gone each_cpu_is_sampled_across_hotplug
+        a_module_and_a_field_that_holds_a_function a_recorder_is_killed_while_it_samples
+    """,
+    "cgroups": "events_carry_ids_that_the_trace_maps_to_paths show_and_report_name_the_container",
     "clock": "sessions_pin_a_clock_and_outlive_it",
     "record": """
         follows_the_whole_family_and_no_stranger follows_a_running_process

@@ -5,14 +5,18 @@ import json
 import os
 import subprocess
 
-from harness import babeltrace, build
+from harness import babeltrace, build, kernel
 
 
 def attempt(*words, **options):
-    command = [*babeltrace.ON_HOST, build.checked_command(), *map(str, words)]
+    # That kernel's lttng-tools record CTF 2.
+    is_foreign = kernel.selected_name() == "testing"
+    library = babeltrace.with_2_1() if is_foreign else babeltrace.ON_HOST
+    command = [*library, build.checked_command(), *map(str, words)]
     # As it does without them, an allocation fails at the command's limit.
     options["env"] = options.get("env", os.environ) | {
-        "ASAN_OPTIONS": "allocator_may_return_null=1"
+        # What another release's loader allocates passes for a leak.
+        "ASAN_OPTIONS": f"allocator_may_return_null=1:detect_leaks={not is_foreign:d}"
     }
     done = subprocess.run(command, capture_output=True, timeout=300, **options)
     done.stdout, done.stderr = done.stdout.decode(), done.stderr.decode()

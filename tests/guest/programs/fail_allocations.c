@@ -203,6 +203,20 @@ static void try_run_time_route(void)
 		enable_and_record(tracepoint("oom_score_adj_update"));
 }
 
+/* Each round reads the kernel's lists, so only some allocations are failed. */
+static void try_asked_for(void)
+{
+	FOR_EACH_FAILURE("function_rule", 20, AND_ALL_LATER) {
+		new_session();
+		TRY(open_rule(channel, tracepoint("func:__*_sys_umask")));
+		close_session();
+	}
+	FOR_EACH("enable_latency")
+		enable_and_record(tracepoint("latency:syscall"));
+	FOR_SOME("enable_samples")
+		enable_and_record(tracepoint("sample:cpu-clock"));
+}
+
 static void new_logger_session(void)
 {
 	new_session();
@@ -496,6 +510,7 @@ static void try_group(const char *name)
 		{ "rules", try_rules },
 		{ "enabling", try_enabling },
 		{ "run_time", try_run_time_route },
+		{ "asked_for", try_asked_for },
 		{ "starting", try_starting },
 		{ "stopping", try_stopping },
 		{ "state_dump", try_state_dump },

@@ -54,6 +54,19 @@ static struct kprobe hiding = {
 	.pre_handler = call_leaf,
 };
 
+/* Deeper than the kernel has room to hook returns. */
+static PROBED void probed_recursion(unsigned int depth)
+{
+	if (depth > 1)
+		probed_recursion(depth - 1);
+	barrier();
+}
+
+static void recurse(void)
+{
+	probed_recursion(150);
+}
+
 static int repeat(const char *text, const struct kernel_param *parameter)
 {
 	void (*function)(void) = parameter->arg;
@@ -67,6 +80,7 @@ static int repeat(const char *text, const struct kernel_param *parameter)
 
 module_param_call(calls, repeat, NULL, probed_caller, 0200);
 module_param_call(atomic, repeat, NULL, probed_atomically, 0200);
+module_param_call(deep, repeat, NULL, recurse, 0200);
 module_param_call(hidden, repeat, NULL, probed_hidden, 0200);
 
 static int __init probed_init(void)
