@@ -58,8 +58,16 @@ def test_every_trace_event_is_listed(everything, lttng_names):
     assert "cannot offer" not in everything.log
 
 
-def test_star_leaves_out_only_the_raw_system_calls(everything, kernel):
+ON_REQUEST = {
+    *("latency_wakeup", "latency_syscall", "trace_marker"),
+    *("ktrail_cgroup", "ktrail_mapping", "ktrail_mapping_fork"),
+}
+
+
+def test_star_leaves_out_only_what_must_be_named(everything, kernel):
     left_out = everything.listed - set(everything.trace.classes)
+    assert left_out >= ON_REQUEST
+    left_out -= ON_REQUEST
     if every_event(kernel) == "*":
         assert left_out == {"sys_enter", "sys_exit"}
     else:

@@ -92,7 +92,7 @@ def test_storm(boot, seconds):
 
     for number in range(counts["asking"]):
         trace = Trace(folder / f"asked-{number}")
-        assert trace.discarded or {event.name for event in trace.events} >= ASKED_FOR
+        assert trace.discarded or {event.name for event in trace.contents.events} >= ASKED_FOR
         check_time(trace)
 
     snapshots, passing = list(folder.glob("everything/*")), list(folder.glob("passing-*"))

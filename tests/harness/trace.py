@@ -173,7 +173,7 @@ def total(counts):
 
 def dump_events():
     """The other process of Trace.events_by_2_0()."""
-    pickle.dump(Contents(sys.argv[1]).events, sys.stdout.buffer)
+    pickle.dump(Trace(sys.argv[1]).events, sys.stdout.buffer)
 
 
 class Trace:
@@ -187,9 +187,10 @@ class Trace:
     def contents(self):
         return Contents(self.path)
 
-    @property
+    @functools.cached_property
     def events(self):
-        return self.contents.events
+        """But for the mappings that user stacks bring along, which named() finds."""
+        return [e for e in self.contents.events if not e.name.startswith("ktrail_mapping")]
 
     @property
     def packets(self):
@@ -244,4 +245,4 @@ class Trace:
         return pickle.loads(subprocess.check_output(command, cwd=ROOT / "tests"))
 
     def named(self, *names):
-        return [event for event in self.events if event.name in names]
+        return [event for event in self.contents.events if event.name in names]
