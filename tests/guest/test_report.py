@@ -36,7 +36,8 @@ def test_the_childs_cause_comes_first(chain):
     assert {cause["cause"] for cause in subject["causes"] if cause["time_ns"] > 1e9} == {"sleep"}
 
     assert summed["processes"][0]["comm"] == "sleeper"
-    assert rows["sleeper"]["sleep_ns"] == first["time_ns"]
+    # It may fall asleep before the others have begun to wait for it.
+    assert first["time_ns"] <= rows["sleeper"]["sleep_ns"] <= told(chain)["slept"]
     assert rows["reader"]["pipe_or_socket_ns"] > 1e9 and rows["sh"]["child_ns"] > 1e9
     for row in summed["processes"]:
         assert sum(row[f"{cause}_ns"] for cause in CAUSES) == row["wall_ns"]

@@ -506,7 +506,8 @@ static void test_interrupted_writer_stamps_no_earlier(void)
 
 	get_oldest();
 	expect_stamp(2000, false);
-	expect_stamp(3100, true);
+	/* The first reading of the clock comes before the writer has entered the ring. */
+	expect_stamp(3100, false);
 	expect_stamp(3100, false);
 }
 
@@ -527,7 +528,7 @@ static void test_clock_that_fires_events(void)
 	kt_ring_flush(ring);
 
 	get_oldest();
-	expect_stamp(2100, true);
+	expect_stamp(2100, false);
 	expect_stamp(2200, true);
 	expect_stamp(2200, false);
 	finish_packet();
