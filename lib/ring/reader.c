@@ -326,6 +326,30 @@ bool kt_ring_note_open(struct ring *ring, struct ring_tail *tail)
 	return tail->start || !extent->discarded;
 }
 
+bool kt_ring_peek(struct ring *ring, u64 start, struct ring_extent *extent)
+{
+	u64 whole = atomic64_read_acquire(&ring->whole); /* A */
+	const struct ring_extent *flushed = reader_extent(ring, start);
+
+	*extent = *ring_writer_extent(ring, start);
+	if (whole < ring_packet_end(ring, start)) {
+		extent->limit = max(whole, start + RING_HEADER_SIZE);
+		extent->end_time = latest_time(ring);
+		extent->discarded = local64_read(&ring->discarded);
+		return false;
+	}
+
+	/* The writers' note comes first: a flush leaves its own before it has won. */
+	if (extent->limit <= start) {
+		u64 first_event_time = extent->begin_time;
+
+		*extent = *flushed;
+		if (extent->limit > start + RING_HEADER_SIZE)
+			extent->begin_time = first_event_time;
+	}
+	return true;
+}
+
 void kt_ring_clear(struct ring *ring)
 {
 	kt_ring_flush(ring);

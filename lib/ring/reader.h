@@ -80,6 +80,13 @@ bool kt_ring_note_open(struct ring *ring, struct ring_tail *tail);
 bool kt_ring_get_tail(struct ring *ring, const struct ring_tail *tail,
 		      struct ring_packet *packet);
 
+/*
+ * The extent of what is whole of the packet at @start, which has been opened. Gives true if
+ * that is all of it. It is garbage if the packet is overwritten meanwhile. This changes
+ * nothing and never waits, so it is for any context and needs no lock.
+ */
+bool kt_ring_peek(struct ring *ring, u64 start, struct ring_extent *extent);
+
 /* Closes the open packet, and drops all closed ones. */
 void kt_ring_clear(struct ring *ring);
 

@@ -1,11 +1,10 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The descriptors of a channel, and of the one that the boot session left. */
+/* The descriptor of a channel. */
 #include "src/abi/descriptors.h"
 
+#include <linux/capability.h>
 #include <linux/nospec.h>
 #include <linux/perf_event.h>
-
-#include <ktrail/boot.h>
 
 static int open_next_stream(struct channel *channel)
 {
@@ -36,17 +35,7 @@ static int add_rule(struct channel *channel, const void __user *from)
 	return kt_rule_open(&channel->target, &event, NULL, 0);
 }
 
-/* In the order of enum ktrail_abi_context_kind. A perf counter brings its name. */
-/* clang-format off */
-static const char *const context_names[] = {
-	"pid", NULL, "procname", "prio", "nice", "vpid", "tid", "vtid", "ppid",
-	"vppid", "hostname", "cpu_id", "interruptible", "preemptible",
-	"need_reschedule", "migratable", "callstack_kernel", "callstack_user",
-	"cgroup_ns", "ipc_ns", "mnt_ns", "net_ns", "pid_ns", "user_ns", "uts_ns",
-	"uid", "euid", "suid", "gid", "egid", "sgid",
-	"vuid", "veuid", "vsuid", "vgid", "vegid", "vsgid", "time_ns",
-};
-/* clang-format on */
+static const char *const context_names[] = { KTRAIL_CONTEXT_NAMES };
 
 static_assert(ARRAY_SIZE(context_names) == KTRAIL_NR_CONTEXTS);
 
@@ -110,6 +99,8 @@ static long channel_ioctl(struct file *file, unsigned int request,
 		return add_context(channel, (const void __user *)argument);
 	case KTRAIL_GET_RECORDED:
 		return reply_with_count(channel, (void __user *)argument);
+	case KTRAIL_BECOME_RECORDER:
+		return kt_recorder_replace(channel);
 	default:
 		return -ENOTTY;
 	}
@@ -153,53 +144,34 @@ int kt_channel_open(struct ktrail_session *session,
 	return NEW_FD(&channel_kind, kt_channel_create(session, &config));
 }
 
-/* Only the one descriptor that has claimed the unattended channel touches this. */
-static bool boot_trace_is_saved;
-
-static int open_stream_of(struct channel *channel, unsigned long cpu)
+static struct channel *make_recorder(struct ktrail_session *session,
+				     struct ktrail_abi_recorder __user *both)
 {
-	struct buffer *buffer;
+	struct recorder_config config = { .overwrite = true,
+					  .explains_itself = true };
+	struct ktrail_abi_recorder request;
+	struct channel *channel;
 
-	if (cpu >= nr_cpu_ids)
-		return -ERANGE;
-	cpu = array_index_nospec(cpu, nr_cpu_ids);
-	buffer = cpu_possible(cpu) ? kt_buffer_set_get(&channel->buffers, cpu) :
-				     NULL;
-	if (!buffer)
-		return -ENOENT;
-	return kt_stream_open(buffer, channel->target.session->metadata, true);
+	if (copy_from_user(&request, both, sizeof(request)))
+		return ERR_PTR(-EFAULT);
+	if (request.unused || request.size > RECORDER_SIZE_MAX)
+		return ERR_PTR(-EINVAL);
+	if (request.size)
+		config.size = 1ULL << fls64(max_t(u64, request.size,
+						  RECORDER_SIZE_MIN) -
+					    1);
+	config.is_filtered = request.is_filtered;
+
+	channel = kt_recorder_create(session, &config);
+	if (IS_ERR(channel) || !put_user(config.size, &both->size))
+		return channel;
+	kt_session_put(session);
+	return ERR_PTR(-EFAULT);
 }
 
-static long boot_ioctl(struct file *file, unsigned int request,
-		       unsigned long argument)
+int kt_recorder_channel_open(struct ktrail_session *session, void __user *both)
 {
-	struct channel *channel = file->private_data;
-	struct ktrail_session *session = channel->target.session;
-
-	switch (request) {
-	case KTRAIL_BOOT_STREAM:
-		return open_stream_of(channel, argument);
-	case KTRAIL_BOOT_METADATA:
-		/* A machine often learns its name and the date only after the start. */
-		return kt_session_regenerate_metadata(session) ?:
-			       kt_metadata_stream_open(session->metadata);
-	case KTRAIL_BOOT_END:
-		WRITE_ONCE(boot_trace_is_saved, true);
-		return 0;
-	default:
-		return -ENOTTY;
-	}
-}
-
-static void close_boot(void *channel)
-{
-	kt_unattended_release(boot_trace_is_saved);
-}
-
-static const struct descriptor_kind boot_kind =
-	DESCRIPTOR_KIND("boot", close_boot, .unlocked_ioctl = boot_ioctl);
-
-int kt_boot_open(void)
-{
-	return NEW_FD(&boot_kind, kt_unattended_claim());
+	return capable(CAP_SYS_ADMIN) ?
+		       NEW_FD(&channel_kind, make_recorder(session, both)) :
+		       -EPERM;
 }

@@ -49,6 +49,10 @@ static long control_ioctl(struct file *file, unsigned int request,
 		return kt_notifier_group_open();
 	case KTRAIL_BOOT_SESSION:
 		return kt_boot_open();
+	case KTRAIL_PREVIOUS:
+		return kt_previous_open();
+	case KTRAIL_STATUS:
+		return kt_status_reply(reply);
 	case KTRAIL_HOST_PID:
 		return host_pid(argument);
 	default:

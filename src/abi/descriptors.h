@@ -14,8 +14,9 @@
 
 #include <ktrail/abi_counter.h>
 #include <ktrail/abi_record.h>
+#include <ktrail/abi_recorder.h>
 
-#include "src/core/channel.h"
+#include "src/core/recorder.h"
 #include "src/core/rules/rules.h"
 #include "src/core/triggers/triggers.h"
 
@@ -85,7 +86,12 @@ int kt_channel_open(struct ktrail_session *session,
 		    const struct ktrail_abi_channel *settings);
 int kt_map_open(struct ktrail_session *session, const void __user *from);
 int kt_notifier_group_open(void);
+int kt_recorder_channel_open(struct ktrail_session *session, void __user *both);
 int kt_boot_open(void);
+int kt_previous_open(void);
+
+/* Answers KTRAIL_STATUS. */
+int kt_status_reply(void __user *to);
 
 /* For a channel or a map. See struct rule_config for the key. */
 int kt_rule_open(struct target *target, const struct ktrail_abi_event *event,

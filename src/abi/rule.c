@@ -197,7 +197,8 @@ static void close_rule(void *object)
 	struct rule *rule = object;
 	struct ktrail_session *session = rule->target->session;
 
-	kt_rule_close(rule);
+	if (!READ_ONCE(session->keeps_rules))
+		kt_rule_close(rule);
 	kt_session_put(session);
 }
 

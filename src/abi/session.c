@@ -189,7 +189,7 @@ static long session_ioctl(struct file *file, unsigned int request,
 	case KTRAIL_REGENERATE_METADATA:
 		return kt_session_regenerate_metadata(session);
 	case KTRAIL_STATEDUMP:
-		return kt_sources_dump(session);
+		return kt_session_dump(session);
 	case KTRAIL_SET_NAME:
 	case KTRAIL_SET_CREATION_TIME:
 		return set_title(session, request, pointer);
@@ -211,6 +211,8 @@ static long session_ioctl(struct file *file, unsigned int request,
 		return argument > INT_MAX ?
 			       -EBADF :
 			       kt_session_follow_cgroup(session, argument);
+	case KTRAIL_RECORDER_CHANNEL:
+		return kt_recorder_channel_open(session, pointer);
 	case KTRAIL_NAME_KERNEL:
 		kt_session_name_kernel(session);
 		return 0;

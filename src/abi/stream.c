@@ -390,6 +390,8 @@ static int stream_mmap(struct file *file, struct vm_area_struct *vma)
 	struct stream *stream = file->private_data;
 	struct ring *ring = stream->buffer->ring;
 
+	if (stream->buffer->region.lent_frame)
+		return -ENODEV;
 	return kt_request_map(vma, kt_ring_view(ring), kt_ring_view_size(ring));
 }
 

@@ -3,6 +3,7 @@
 #ifndef KTRAIL_BASE_MEMORY_H
 #define KTRAIL_BASE_MEMORY_H
 
+#include <linux/crc32.h>
 #include <linux/types.h>
 
 #include <ktrail/dump.h>
@@ -21,6 +22,8 @@ struct region {
 	/* The pages behind @base, then the index pages. */
 	struct page **pages;
 	size_t nr_pages;
+	/* If @base is lent memory, which may have no struct page: its first frame. Else 0. */
+	unsigned long lent_frame;
 };
 
 /*
@@ -29,10 +32,20 @@ struct region {
  */
 int kt_region_alloc(struct region *region, u64 size, int node,
 		    bool keeps_reserve);
+
+/* Makes one of zeroed memory that the caller keeps. It cannot be mapped to user space. */
+int kt_region_borrow(struct region *region, void *base, phys_addr_t address,
+		     size_t size);
 void kt_region_free(struct region *region);
 
 /* Shows the region to crash recovery, or hides it. Fills in the page count. */
 void kt_region_mark(struct region *region, struct ktrail_dump_label label);
 void kt_region_unmark(struct region *region);
+
+/* The checksum of what is stored, as zlib has it. It goes on from @crc, at first 0. Any context. */
+static inline u32 zlib_crc32(u32 crc, const void *bytes, size_t size)
+{
+	return ~crc32_le(~crc, bytes, size);
+}
 
 #endif

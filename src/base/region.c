@@ -39,11 +39,20 @@ static struct page *index_page(const struct region *region, size_t number)
 	return region->pages[region->nr_pages + number];
 }
 
+/* Among @pages, the first that is the region's to allocate. */
+static size_t first_own_page(const struct region *region)
+{
+	return region->lent_frame ? region->nr_pages : 0;
+}
+
 static void free_region_pages(struct region *region)
 {
 	size_t i;
 
-	for (i = 0; i < nr_all_pages(region) && region->pages[i]; i++) {
+	if (!region->pages)
+		return;
+	for (i = first_own_page(region);
+	     i < nr_all_pages(region) && region->pages[i]; i++) {
 		__free_page(region->pages[i]);
 		cond_resched();
 	}
@@ -56,7 +65,12 @@ static int alloc_region_pages(struct region *region, int node,
 	size_t total = nr_all_pages(region);
 	size_t i;
 
-	for (i = 0; i < total; i++) {
+	region->pages = kvcalloc(total, sizeof(*region->pages),
+				 GFP_KERNEL | __GFP_NOWARN);
+	if (!region->pages)
+		return -ENOMEM;
+
+	for (i = first_own_page(region); i < total; i++) {
 		/* Check again as we go, since others allocate too. */
 		if (keeps_reserve && i % FRAMES_PER_INDEX == 0 &&
 		    !kt_memory_is_affordable((u64)(total - i) << PAGE_SHIFT))
@@ -80,12 +94,7 @@ int kt_region_alloc(struct region *region, u64 size, int node,
 	if (keeps_reserve && !kt_memory_is_affordable(size))
 		return -ENOMEM;
 
-	region->nr_pages = PFN_UP(size);
-	region->pages = kvcalloc(nr_all_pages(region), sizeof(*region->pages),
-				 GFP_KERNEL | __GFP_NOWARN);
-	if (!region->pages)
-		return -ENOMEM;
-
+	*region = (struct region){ .nr_pages = PFN_UP(size) };
 	error = alloc_region_pages(region, node, keeps_reserve);
 	if (!error) {
 		region->base = vmap(region->pages, region->nr_pages, VM_MAP,
@@ -99,10 +108,25 @@ int kt_region_alloc(struct region *region, u64 size, int node,
 	return error;
 }
 
+int kt_region_borrow(struct region *region, void *base, phys_addr_t address,
+		     size_t size)
+{
+	int error;
+
+	*region = (struct region){ .base = base,
+				   .nr_pages = PFN_UP(size),
+				   .lent_frame = PHYS_PFN(address) };
+	error = alloc_region_pages(region, NUMA_NO_NODE, false);
+	if (error)
+		free_region_pages(region);
+	return error;
+}
+
 void kt_region_free(struct region *region)
 {
 	kt_region_unmark(region);
-	vunmap(region->base);
+	if (!region->lent_frame)
+		vunmap(region->base);
 	free_region_pages(region);
 }
 
@@ -138,9 +162,12 @@ static void write_index(struct region *region, size_t number,
 	index->label = *label;
 	index->witness = place_witness();
 	for (i = 0; i < FRAMES_PER_INDEX && first + i < region->nr_pages; i++)
-		index->frames[i] = page_to_pfn(region->pages[first + i]);
+		index->frames[i] =
+			region->lent_frame ?
+				region->lent_frame + first + i :
+				page_to_pfn(region->pages[first + i]);
 
-	index->crc = ~crc32_le(~0U, (u8 *)index + summed, PAGE_SIZE - summed);
+	index->crc = zlib_crc32(0, (u8 *)index + summed, PAGE_SIZE - summed);
 	memcpy(index->mark, KTRAIL_DUMP_MARK, sizeof(index->mark));
 }
 

@@ -2,13 +2,12 @@
 #include "src/boot/boot.h"
 
 #include <linux/crash_dump.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/time.h>
 
 #include "src/core/rules/rules.h"
 
-#define MAX_SUBBUFS 64
+#define BETWEEN_ITEMS ", \t\r\n"
 
 static int add_rule(struct target *target, const char *pattern,
 		    unsigned int kinds)
@@ -35,7 +34,7 @@ static int add_rules(struct target *target, const char *list,
 	char *rest = copy, *pattern;
 	int error = copy ? 0 : -ENOMEM;
 
-	while (!error && (pattern = strsep(&rest, ", \t\r\n"))) {
+	while (!error && (pattern = strsep(&rest, BETWEEN_ITEMS))) {
 		if (*pattern)
 			error = add_rule(target, pattern, kinds);
 	}
@@ -43,13 +42,29 @@ static int add_rules(struct target *target, const char *list,
 	return error;
 }
 
+static int add_contexts(struct channel *channel, const char *list)
+{
+	char *copy = kstrdup(list ?: "", GFP_KERNEL);
+	char *rest = copy, *name;
+
+	if (!copy)
+		return -ENOMEM;
+	strreplace(copy, '-', '_');
+	while ((name = strsep(&rest, BETWEEN_ITEMS))) {
+		if (*name && kt_channel_add_context(
+				     channel, &(struct context_config){ name }))
+			pr_warn("ignoring the boot context %*pE\n",
+				(int)strlen(name), name);
+	}
+	kfree(copy);
+	return 0;
+}
+
 /* Returns the one channel of a new session, with the one reference, or an ERR_PTR(). */
-static struct channel *create_session(const struct boot_settings *settings)
+static struct channel *create_session(struct boot_settings *settings)
 {
 	struct ktrail_session *session = kt_session_create();
-	struct channel_config config = { .overwrite = settings->overwrite };
 	char time[sizeof(session->title.creation_time)];
-	u64 size = settings->size;
 	struct channel *channel;
 	struct tm now;
 
@@ -62,38 +77,31 @@ static struct channel *create_session(const struct boot_settings *settings)
 		  now.tm_min, now.tm_sec);
 	kt_session_set_title(session, "boot", time);
 
-	/* Many, so that overwriting drops little; but with room for any event. */
-	config.subbuf_size = max3(size / MAX_SUBBUFS, (u64)PAGE_SIZE,
-				  min_t(u64, size / BOOT_SUBBUFS_MIN, SZ_32K));
-	config.nr_subbufs = size >> ilog2(config.subbuf_size);
-	channel = kt_channel_create(session, &config);
+	channel = kt_recorder_create(session, &settings->recorder);
 	kt_session_put(session);
 	return channel;
 }
 
-static int start_session(const struct boot_settings *settings)
+static int start_session(struct boot_settings *settings)
 {
 	struct channel *channel = create_session(settings);
 	struct target *target;
+	const void *last_rule;
 	int error;
 
 	if (IS_ERR(channel))
 		return PTR_ERR(channel);
 	target = &channel->target;
-	kt_unattended_set(channel);
+	last_rule = target->rules.prev;
 
-	error = add_rules(target, settings->events, PATTERN_TRACEPOINT);
-	if (!error)
-		error = add_rules(target, settings->syscalls, PATTERN_CALL);
-	if (!error && list_empty(&target->rules))
+	error = add_rules(target, settings->events, PATTERN_TRACEPOINT) ?:
+			add_rules(target, settings->syscalls, PATTERN_CALL);
+	if (!error && target->rules.prev == last_rule)
 		error = -ENODATA;
-	/* The date is often set after the start, and the trace has only the last. */
-	if (!error)
-		error = add_rule(target, "ktrail_clock_step",
-				 PATTERN_TRACEPOINT);
-	if (!error)
-		error = kt_session_start(target->session, true);
-	kt_unattended_release(error);
+	error = error ?: add_contexts(channel, settings->contexts);
+	error = error ?: kt_session_start(target->session, true);
+	error = error ?: kt_recorder_replace(channel);
+	kt_session_put(target->session);
 	return error;
 }
 
@@ -103,17 +111,17 @@ static int start_session(const struct boot_settings *settings)
  */
 static int start_smaller_session(struct boot_settings *settings)
 {
-	u64 asked = settings->size, size = asked / 2;
+	u64 asked = settings->recorder.size, size = asked / 2;
 
-	while (size >= BOOT_SIZE_MIN &&
+	while (size >= RECORDER_SIZE_MIN &&
 	       !kt_memory_is_affordable((size + size / 2) * num_online_cpus()))
 		size /= 2;
-	if (size < BOOT_SIZE_MIN)
+	if (size < RECORDER_SIZE_MIN)
 		return -ENOMEM;
 
 	pr_warn("boot_size is lowered from %llu to %llu KiB, the most that this machine can spare\n",
 		asked >> 10, size >> 10);
-	settings->size = size;
+	settings->recorder.size = size;
 	return start_session(settings);
 }
 
@@ -132,6 +140,8 @@ int kt_boot_init(void)
 		return 0;
 	}
 
+	if (settings.has_reserve)
+		kt_boxes_init(settings.reserve);
 	error = start_session(&settings);
 	if (error == -ENOMEM)
 		error = start_smaller_session(&settings);
@@ -143,15 +153,17 @@ int kt_boot_init(void)
 		pr_warn("no boot session (error %d)\n", error);
 	else
 		pr_info("the boot session is recording into %llu KiB on each CPU, in %s mode\n",
-			settings.size >> 10,
-			settings.overwrite ? "overwrite" : "discard");
+			settings.recorder.size >> 10,
+			settings.recorder.overwrite ? "overwrite" : "discard");
 	return 0;
 }
 
 void kt_boot_exit(void)
 {
-	if (IS_ERR(kt_unattended_claim()))
-		return;
-	pr_notice("dropping the boot session, since the module is unloaded\n");
-	kt_unattended_release(true);
+	if (!IS_ERR(kt_recorder_claim())) {
+		pr_notice(
+			"dropping the boot session, since the module is unloaded\n");
+		kt_recorder_release(true);
+	}
+	kt_boxes_exit();
 }

@@ -3,23 +3,24 @@
 #ifndef KTRAIL_BOOT_BOOT_H
 #define KTRAIL_BOOT_BOOT_H
 
-#include "src/core/channel.h"
-
-#define BOOT_SUBBUFS_MIN 4
-#define BOOT_SIZE_MIN (BOOT_SUBBUFS_MIN * PAGE_SIZE)
+#include "src/core/recorder.h"
 
 /**
  * struct boot_settings - what the parameters ask for
  * @events: patterns between commas, or NULL
  * @syscalls: likewise
- * @size: of each CPU's buffer: a power of two, from BOOT_SIZE_MIN up
- * @overwrite: a full buffer drops its oldest events, not the new ones
+ * @contexts: names, likewise
+ * @recorder: its size is 0, or a power of two within the limits
+ * @has_reserve: the next is given
+ * @reserve: where the recorder is to lie
  */
 struct boot_settings {
-	char *events;
-	char *syscalls;
-	u64 size;
-	bool overwrite;
+	const char *events;
+	const char *syscalls;
+	const char *contexts;
+	struct recorder_config recorder;
+	bool has_reserve;
+	struct reserved_place reserve;
 };
 
 /* Logs each bad value, and takes the default in its place. */

@@ -7,15 +7,16 @@
 #include <linux/log2.h>
 #include <linux/math64.h>
 #include <linux/moduleparam.h>
-#include <linux/sizes.h>
 #include <linux/slab.h>
 
 #include "src/boot/boot.h"
 
-#define DEFAULT_SIZE SZ_8M
-#define MAX_SIZE (64ULL * SZ_1G)
+/* For a black box that has not been told what to record. These cost little. */
+#define USUAL_EVENTS \
+	"sched_switch,sched_waking,sched_process_*,signal_deliver,block_rq_issue,block_rq_complete,mark_victim,module_load,lttng_logger"
+#define USUAL_CONTEXTS "tid,pid,procname"
 
-static char *events, *syscalls, *size, *mode;
+static char *events, *syscalls, *contexts, *size, *mode, *reserve;
 
 static int set_text(const char *value, const struct kernel_param *parameter)
 {
@@ -71,10 +72,16 @@ module_param_cb(boot, &list_ops, &events, 0444);
 MODULE_PARM_DESC(boot, "Record these events from now on: PATTERN[,PATTERN...]");
 module_param_cb(boot_syscalls, &list_ops, &syscalls, 0444);
 MODULE_PARM_DESC(boot_syscalls, "And these system calls; * for all");
+module_param_cb(boot_contexts, &list_ops, &contexts, 0444);
+MODULE_PARM_DESC(boot_contexts, "With these contexts, such as tid,procname");
 module_param_cb(boot_size, &text_ops, &size, 0444);
 MODULE_PARM_DESC(boot_size, "Their buffer on each CPU (default 8M)");
 module_param_cb(boot_mode, &text_ops, &mode, 0444);
 MODULE_PARM_DESC(boot_mode, "When it is full: discard (default) or overwrite");
+module_param_cb(reserve, &text_ops, &reserve, 0444);
+MODULE_PARM_DESC(
+	reserve,
+	"Record into memory that survives a reset: SIZE@ADDRESS or NAME");
 
 static void ignore(const char *name, const char *value, const char *cause)
 {
@@ -91,7 +98,7 @@ static u64 parse_size(const char *text)
 	int shift = 0;
 
 	for (; isdigit(*text); text++)
-		whole = min(whole * 10 + (*text - '0'), MAX_SIZE + 1);
+		whole = min(whole * 10 + (*text - '0'), RECORDER_SIZE_MAX + 1);
 	if (*text == '.') {
 		for (text++; isdigit(*text); text++) {
 			place = div_u64(place, 10);
@@ -107,40 +114,62 @@ static u64 parse_size(const char *text)
 	}
 	if (*text && strcasecmp(text, "B"))
 		return 0;
-	if (whole > MAX_SIZE >> shift)
-		return MAX_SIZE + 1;
+	if (whole > RECORDER_SIZE_MAX >> shift)
+		return RECORDER_SIZE_MAX + 1;
 	return (whole << shift) + div_u64(thousandths << shift, 1000);
 }
 
 static u64 read_size(void)
 {
-	u64 bytes = size ? parse_size(strim(size)) : DEFAULT_SIZE;
+	u64 bytes = parse_size(strim(size));
 
 	if (!bytes) {
 		ignore("boot_size", size,
 		       "it is no number with a unit, such as 512K or 16M");
-		return DEFAULT_SIZE;
+		return 0;
 	}
-	if (bytes < BOOT_SIZE_MIN) {
+	if (bytes < RECORDER_SIZE_MIN) {
 		ignore("boot_size", size,
 		       "that many bytes are too few; give a unit, as in 16M");
-		return DEFAULT_SIZE;
+		return 0;
 	}
-	if (bytes > MAX_SIZE)
+	if (bytes > RECORDER_SIZE_MAX)
 		pr_warn("boot_size is lowered to its limit of 64G\n");
-	return 1ULL << fls64(min(bytes, MAX_SIZE) - 1);
+	return 1ULL << fls64(min(bytes, RECORDER_SIZE_MAX) - 1);
 }
 
+/* A black box is for the last events. */
 static bool read_overwrite(void)
 {
-	const char *word = mode ? strim(mode) : "discard";
+	const char *word = mode ? strim(mode) : NULL;
 
-	if (!strcasecmp(word, "overwrite"))
+	if (word && !strcasecmp(word, "overwrite"))
 		return true;
-	if (strcasecmp(word, "discard"))
+	if (word && !strcasecmp(word, "discard"))
+		return false;
+	if (word)
 		ignore("boot_mode", mode,
 		       "it is neither discard nor overwrite");
-	return false;
+	return reserve;
+}
+
+/* "SIZE@ADDRESS", or with the $ of memmap=. All else is taken for a name. */
+static struct reserved_place read_reserve(void)
+{
+	char *text = strim(reserve), *sign = strpbrk(text, "@$"), *end;
+	struct reserved_place place = {};
+
+	if (sign && isdigit(*text)) {
+		char kept = *sign;
+
+		*sign = '\0';
+		place.size = parse_size(text) ?: memparse(text, NULL);
+		*sign = kept;
+		place.address = memparse(sign + 1, &end);
+		if (end != sign + 1 && !*end)
+			return place;
+	}
+	return (struct reserved_place){ text };
 }
 
 void kt_boot_settings_read(struct boot_settings *settings)
@@ -148,10 +177,20 @@ void kt_boot_settings_read(struct boot_settings *settings)
 	*settings = (struct boot_settings){
 		.events = events,
 		.syscalls = syscalls,
-		.overwrite = read_overwrite(),
+		.contexts = contexts,
+		.recorder = { .size = size ? read_size() : 0,
+			      .overwrite = read_overwrite() },
+		.has_reserve = reserve,
 	};
-	settings->size = read_size();
+	if (reserve)
+		settings->reserve = read_reserve();
 
-	if (!events && !syscalls && (size || mode))
+	if (events || syscalls)
+		return;
+	if (reserve) {
+		settings->events = USUAL_EVENTS;
+		settings->contexts = contexts ?: USUAL_CONTEXTS;
+	} else if (size || mode || contexts) {
 		pr_warn("no boot session: boot= or boot_syscalls= must say what to record\n");
+	}
 }

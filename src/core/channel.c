@@ -92,10 +92,10 @@ static const struct companion {
 	{ KTRAIL_NEEDS_CGROUPS, "ktrail_cgroup" },
 };
 
-static int add_companion(struct target *target, const char *name)
+int kt_channel_add_own_rule(struct channel *channel, const char *name)
 {
 	const struct rule_config config = { name, PATTERN_TRACEPOINT };
-	struct rule *rule = kt_rule_create(target, &config);
+	struct rule *rule = kt_rule_create(&channel->target, &config);
 	int error;
 
 	if (IS_ERR(rule))
@@ -115,7 +115,8 @@ static int accompany(struct target *target, unsigned int needs)
 	for (i = 0; i < ARRAY_SIZE(companions); i++) {
 		if (!(needs & companions[i].need) || test_and_set_bit(i, added))
 			continue;
-		error = add_companion(target, companions[i].name);
+		error = kt_channel_add_own_rule(to_channel(target),
+						companions[i].name);
 		if (error) {
 			clear_bit(i, added);
 			return error;
@@ -129,22 +130,12 @@ static int accompany(struct target *target, unsigned int needs)
 u64 ktrail_event_half_turns(const struct ktrail_event *event)
 {
 	const struct sink *sink;
-	unsigned int cpu;
 	u64 sum = 0;
 
 	rcu_read_lock();
-	hlist_for_each_entry_rcu(sink, &event->sinks, node) {
-		if (!sink->slots)
-			continue;
-		for_each_possible_cpu(cpu) {
-			const struct ring *ring =
-				READ_ONCE(per_cpu_ptr(sink->slots, cpu)->ring);
-
-			if (ring && ring->overwrite)
-				sum += atomic64_read(&ring->head) >>
-				       ilog2(ring->data_mask);
-		}
-	}
+	hlist_for_each_entry_rcu(sink, &event->sinks, node)
+		sum += sink->slots ? kt_buffer_slots_half_turns(sink->slots) :
+				     0;
 	rcu_read_unlock();
 	return sum;
 }
@@ -202,6 +193,8 @@ struct channel *kt_channel_create(struct ktrail_session *session,
 	if (!channel)
 		return ERR_PTR(-ENOMEM);
 
+	channel->buffers.is_shared = config->is_shared;
+	channel->buffers.box = config->box;
 	/* Large buffers take a while, so no lock is held for this. */
 	ring.stream_id = atomic_fetch_inc(&session->next_stream_id);
 	error = kt_buffer_set_init(&channel->buffers, &ring,

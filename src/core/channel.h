@@ -6,13 +6,15 @@
 #include "src/core/buffers/buffers.h"
 #include "src/core/session.h"
 
-/* The sizes are unchecked. See struct buffer_set for @is_fixed. */
+/* The sizes are unchecked. See struct buffer_set for the last three. */
 struct channel_config {
 	u64 subbuf_size;
 	u64 nr_subbufs;
 	u32 switch_timer_us;
 	bool overwrite;
 	bool is_fixed;
+	bool is_shared;
+	struct box *box;
 };
 
 /**
@@ -24,6 +26,8 @@ struct channel_config {
  * @next_event_id: for the next sink
  * @header_form: chosen when the stream is declared
  * @is_declared: in the metadata
+ * @may_be_recorder: it was made for that, and has not been it. Under the recorder's lock
+ * @state: a recorder's channel for state dumps, or NULL. Set once
  */
 struct channel {
 	struct target target;
@@ -33,6 +37,8 @@ struct channel {
 	u32 next_event_id;
 	enum ctf_header_form header_form;
 	bool is_declared;
+	bool may_be_recorder;
+	struct channel *state;
 };
 
 /* Returns an ERR_PTR(), or a channel and with it one more reference to @session. */
@@ -46,15 +52,7 @@ int kt_channel_add_context(struct channel *channel,
 /* The events that it has put into its buffers. -EINVAL if it has no contexts. */
 int kt_channel_count_recorded(struct channel *channel, u64 *count);
 
-/*
- * The unattended channel records with no descriptor to keep it, until a client
- * collects its trace. Setting it, at load, hands over its rules and the reference
- * to its session, and counts as a claim. One caller at a time can claim it: others get ERR_PTR(-EBUSY), and all
- * get ERR_PTR(-ENOENT) if there is none. A release ends the claim and, with
- * @ends_session, the session too.
- */
-void kt_unattended_set(struct channel *channel);
-struct channel *kt_unattended_claim(void);
-void kt_unattended_release(bool ends_session);
+/* Adds an enabled rule for the event of that name, which lasts as long as the channel. */
+int kt_channel_add_own_rule(struct channel *channel, const char *name);
 
 #endif

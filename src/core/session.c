@@ -120,6 +120,17 @@ static int stop_locked(struct ktrail_session *session)
 	return 0;
 }
 
+int kt_session_dump(struct ktrail_session *session)
+{
+	int error = mutex_lock_killable(&session->dump_lock);
+
+	if (error)
+		return error;
+	error = kt_sources_dump(session);
+	mutex_unlock(&session->dump_lock);
+	return error;
+}
+
 int kt_session_start(struct ktrail_session *session, bool skips_failed)
 {
 	struct target *target;
@@ -136,7 +147,7 @@ int kt_session_start(struct ktrail_session *session, bool skips_failed)
 		return error;
 
 	/* The session runs, and an error would tell the client otherwise. */
-	error = kt_sources_dump(session);
+	error = kt_session_dump(session);
 	if (error)
 		pr_warn("the state dump is incomplete (error %d)\n", error);
 	return 0;
@@ -260,6 +271,26 @@ void kt_session_name_kernel(struct ktrail_session *session)
 	mutex_unlock(&session->setup_lock);
 }
 
+int kt_session_make_recorder(struct ktrail_session *session, struct box *box,
+			     bool has_state, bool is_filtered)
+{
+	int error = -EBUSY;
+
+	mutex_lock(&session->setup_lock);
+	mutex_lock(&kt_lock);
+	if (!session->has_started && !session->keeps_rules &&
+	    list_empty(&session->targets))
+		error = box ? kt_metadata_copy_to(session->metadata, box) : 0;
+	if (!error) {
+		WRITE_ONCE(session->keeps_rules, true);
+		session->title.has_state_stream = has_state;
+		session->title.is_filtered = is_filtered;
+	}
+	mutex_unlock(&kt_lock);
+	mutex_unlock(&session->setup_lock);
+	return error;
+}
+
 int kt_session_collect_files(struct ktrail_session *session)
 {
 	int error = -EBUSY;
@@ -358,6 +389,7 @@ struct ktrail_session *kt_session_create(void)
 
 	kref_init(&session->kref);
 	mutex_init(&session->setup_lock);
+	mutex_init(&session->dump_lock);
 	uuid_gen(&session->uuid);
 	INIT_LIST_HEAD(&session->targets);
 	kt_trackers_init(&session->trackers);

@@ -14,6 +14,7 @@
  * @kref: held by clients, for itself, a target or a rule. Streams hold none: the
  *	consumer closes them only once the session is gone
  * @setup_lock: that of its targets. It covers @targets and @has_started too
+ * @dump_lock: lets one state dump run at a time, as a shared buffer needs
  * @uuid: the trace's
  * @title: for the metadata
  * @metadata: never NULL
@@ -24,10 +25,12 @@
  * @needs_kernel_names: its metadata is to have them. Under the setup lock
  * @kernel_names: likewise
  * @tray: NULL unless its client collects files. Set once, before the first start
+ * @keeps_rules: they outlast their clients, as a recorder's do. Likewise
  */
 struct ktrail_session {
 	struct kref kref;
 	struct mutex setup_lock;
+	struct mutex dump_lock;
 	uuid_t uuid;
 	struct trace_title title;
 	struct metadata *metadata;
@@ -38,6 +41,7 @@ struct ktrail_session {
 	bool needs_kernel_names;
 	struct kernel_names kernel_names;
 	struct file_tray *tray;
+	bool keeps_rules;
 };
 
 /* All of these take the locks that they need. */
@@ -58,6 +62,7 @@ int kt_session_add_target(struct ktrail_session *session, struct target *target,
 /* Also makes a state dump. See kt_target_activate() for @skips_failed. */
 int kt_session_start(struct ktrail_session *session, bool skips_failed);
 int kt_session_stop(struct ktrail_session *session);
+int kt_session_dump(struct ktrail_session *session);
 int kt_session_regenerate_metadata(struct ktrail_session *session);
 
 /* Either text may be NULL, to leave it as it is. */
@@ -76,6 +81,13 @@ int kt_session_follow_cgroup(struct ktrail_session *session, int fd);
 
 /* Has its metadata name the kernel's code, from now on or from the start. */
 void kt_session_name_kernel(struct ktrail_session *session);
+
+/*
+ * Sets @keeps_rules and those flags of its title, and has its metadata copied to @box unless
+ * that is NULL. -EBUSY if it has started, or has any target.
+ */
+int kt_session_make_recorder(struct ktrail_session *session, struct box *box,
+			     bool has_state, bool is_filtered);
 
 /* Gives it a @tray. -EBUSY if it has one, or has started. */
 int kt_session_collect_files(struct ktrail_session *session);

@@ -146,7 +146,7 @@ typedef bool ktrail_event_visitor(const struct ktrail_event *event, void *data);
  * @release: undoes @prepare, once the rule no longer has them attached
  * @close: the rule has ended, and is released
  * @dump: tells a running session the present state of the machine, through
- *	ktrail_submit_state(). Dumps may run side by side
+ *	ktrail_submit_state(). Those of several sessions may run side by side
  * @events: those that are added. The core changes this under its lock
  * @index: the core's
  *

@@ -57,6 +57,17 @@ struct ktrail_abi_filter_test {
  */
 #define KTRAIL_NEXT_FILE _IOR(0xF7, 0x0A, char[KTRAIL_ABI_NAME_SIZE])
 
+/* In the order of enum ktrail_abi_context_kind. A perf counter brings its name. */
+/* clang-format off */
+#define KTRAIL_CONTEXT_NAMES \
+	"pid", NULL, "procname", "prio", "nice", "vpid", "tid", "vtid", "ppid", \
+	"vppid", "hostname", "cpu_id", "interruptible", "preemptible", \
+	"need_reschedule", "migratable", "callstack_kernel", "callstack_user", \
+	"cgroup_ns", "ipc_ns", "mnt_ns", "net_ns", "pid_ns", "user_ns", "uts_ns", \
+	"uid", "euid", "suid", "gid", "egid", "sgid", \
+	"vuid", "veuid", "vsuid", "vgid", "vegid", "vsgid", "time_ns",
+/* clang-format on */
+
 /* A raw perf counter of config 0 and this name stands for the context cgroup_id. */
 #define KTRAIL_CGROUP_ID_COUNTER "perf_cpu_raw_r0_cgroup_id"
 

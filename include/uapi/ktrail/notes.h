@@ -15,6 +15,16 @@
 /* The name that stands for the kernel proper. */
 #define KTRAIL_NOTE_KERNEL "vmlinux"
 
+/* In a recorder's environment: the id of the stream that has its state dumps. */
+#define KTRAIL_ENV_STATE_STREAM "ktrail_state_stream"
+#define KTRAIL_STATE_STREAM_ID 1
+
+/* The stream to which "ktrail recover --previous" writes the kernel's log. */
+#define KTRAIL_LOG_STREAM_ID 1000
+
+/* 1 if a filter has hidden some system calls. */
+#define KTRAIL_ENV_FILTERED "ktrail_filtered"
+
 /* What stands for a build id in ktrail_mapping: a file's inode, size and time of change. */
 #define KTRAIL_STAMP_FORMAT "%llu-%llu-%llu"
 

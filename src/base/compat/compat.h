@@ -215,4 +215,16 @@ static inline u32 crc32_by_bits(u32 crc, const u8 *bytes, size_t size)
 }
 #endif
 
+#ifdef KTRAIL_HAVE_KMSG_DUMP_DETAIL
+#define kmsg_dump_cause_t struct kmsg_dump_detail *
+#define kmsg_dump_reason_of(cause) ((cause)->reason)
+#else
+#define kmsg_dump_cause_t enum kmsg_dump_reason
+#define kmsg_dump_reason_of(cause) (cause)
+#endif
+
+#ifndef KTRAIL_HAVE_RESERVE_MEM
+#define reserve_mem_find_by_name(name, start, size) 0
+#endif
+
 #endif

@@ -22,9 +22,44 @@ static void packet_closed(struct ring *ring)
 	 */
 	if (waitqueue_active(&buffer->readers))
 		kt_deferred_queue(&buffer->wake_up);
+	if (buffer->box)
+		box_packet_closed(buffer->box);
 }
 
-struct buffer *kt_buffer_create(const struct ring_config *config)
+static int make_ring(struct buffer *buffer, const struct ring_config *config,
+		     struct box *box, int node)
+{
+	u64 size = kt_ring_memory_size(config);
+	struct box_ring *lent = box ? kt_box_take_ring(box, size) : NULL;
+	int error = lent ? kt_region_borrow(&buffer->region, lent->ring,
+					    lent->address, size) :
+			   kt_region_alloc(&buffer->region, size, node, true);
+
+	if (error) {
+		kfree(lent);
+		return error;
+	}
+	buffer->ring = kt_ring_init(buffer->region.base, config, packet_closed,
+				    buffer);
+	if (!lent) {
+		if (box)
+			pr_warn("the events of CPU %u will not survive a reset: the reserved memory has no room for it\n",
+				config->cpu);
+		return 0;
+	}
+
+	error = kt_box_add_ring(box, lent);
+	if (error) {
+		kt_region_free(&buffer->region);
+		kfree(lent);
+	} else {
+		buffer->box = box_get(box);
+	}
+	return error;
+}
+
+struct buffer *kt_buffer_create(const struct ring_config *config,
+				struct box *box)
 {
 	struct ktrail_dump_label label = {
 		.kind = KTRAIL_DUMP_RING,
@@ -43,8 +78,7 @@ struct buffer *kt_buffer_create(const struct ring_config *config)
 	if (!buffer)
 		return ERR_PTR(-ENOMEM);
 
-	error = kt_region_alloc(&buffer->region, kt_ring_memory_size(config),
-				node, true);
+	error = make_ring(buffer, config, box, node);
 	if (error) {
 		kfree(buffer);
 		return ERR_PTR(error);
@@ -54,8 +88,6 @@ struct buffer *kt_buffer_create(const struct ring_config *config)
 	mutex_init(&buffer->lock);
 	init_waitqueue_head(&buffer->readers);
 	kt_deferred_init(&buffer->wake_up, wake_readers);
-	buffer->ring = kt_ring_init(buffer->region.base, config, packet_closed,
-				    buffer);
 
 	memcpy(label.trace_uuid, config->uuid, sizeof(label.trace_uuid));
 	kt_region_mark(&buffer->region, label);
@@ -84,6 +116,7 @@ static void free_buffer(struct kref *kref)
 
 	report_unread(buffer);
 	kt_region_free(&buffer->region);
+	kt_box_put(buffer->box);
 	mutex_destroy(&buffer->lock);
 	kfree(buffer);
 }

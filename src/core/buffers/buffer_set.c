@@ -22,10 +22,10 @@ static int add_buffer(struct buffer_set *set, unsigned int cpu)
 	struct ring_config config = set->config;
 	struct buffer *buffer;
 
-	if (slot->buffer)
+	if (slot->ring)
 		return 0;
 	config.cpu = cpu;
-	buffer = kt_buffer_create(&config);
+	buffer = kt_buffer_create(&config, set->box);
 	if (IS_ERR(buffer))
 		return PTR_ERR(buffer);
 
@@ -121,6 +121,22 @@ struct buffer *kt_buffer_set_find_unopened(struct buffer_set *set)
 	return NULL;
 }
 
+u64 kt_buffer_slots_half_turns(struct buffer_slot __percpu *slots)
+{
+	unsigned int cpu;
+	u64 sum = 0;
+
+	for_each_possible_cpu(cpu) {
+		const struct ring *ring =
+			READ_ONCE(per_cpu_ptr(slots, cpu)->ring);
+
+		if (ring && ring->overwrite)
+			sum += atomic64_read(&ring->head) >>
+			       ilog2(ring->data_mask);
+	}
+	return sum;
+}
+
 static void release_buffer(struct buffer *buffer)
 {
 	kt_buffer_finalize(buffer);
@@ -141,8 +157,8 @@ static int add_online_buffers(struct buffer_set *set)
 	int error;
 
 	/* One at a time first, so that the product cannot overflow. */
-	if (!kt_memory_is_affordable(size) ||
-	    !kt_memory_is_affordable(size * num_online_cpus())) {
+	if (!set->box && (!kt_memory_is_affordable(size) ||
+			  !kt_memory_is_affordable(size * num_online_cpus()))) {
 		pr_notice_ratelimited(
 			"not enough memory for a buffer of %llu KiB on each of %u CPUs\n",
 			size >> 10, num_online_cpus());
@@ -155,6 +171,17 @@ static int add_online_buffers(struct buffer_set *set)
 			return error;
 	}
 	return 0;
+}
+
+static int add_shared_buffer(struct buffer_set *set)
+{
+	int error = add_buffer(set, SHARED_BUFFER_CPU);
+	unsigned int cpu;
+
+	for_each_possible_cpu(cpu)
+		per_cpu_ptr(set->slots, cpu)->ring =
+			per_cpu_ptr(set->slots, SHARED_BUFFER_CPU)->ring;
+	return error;
 }
 
 /*
@@ -194,7 +221,8 @@ int kt_buffer_set_init(struct buffer_set *set, const struct ring_config *config,
 	cpus_read_lock();
 	/* Only now: a CPU that has come up since the instance was added must get its buffer. */
 	set->is_fixed = is_fixed;
-	error = add_online_buffers(set);
+	error = set->is_shared ? add_shared_buffer(set) :
+				 add_online_buffers(set);
 	if (!error && is_fixed)
 		add_spare_buffers(set);
 	cpus_read_unlock();
@@ -210,6 +238,8 @@ static int prepare_cpu(unsigned int cpu, struct hlist_node *node)
 	struct buffer_set *set =
 		container_of(node, struct buffer_set, hotplug_node);
 
+	if (set->is_shared)
+		return 0;
 	if (set->is_fixed && !kt_buffer_set_get(set, cpu))
 		pr_warn("lttng-sessiond 2.16 cannot take a stream for CPU %u, whose events are only counted: create the session again\n",
 			cpu);

@@ -14,6 +14,7 @@
 #include "lib/ring/ring.h"
 #include "src/base/deferred.h"
 #include "src/base/memory.h"
+#include "src/core/box/box.h"
 
 /**
  * struct buffer - one CPU's ring, and what its reader needs
@@ -21,6 +22,7 @@
  * @lock: serialises the ring's reader side. Taken last of all locks
  * @ring: in @region
  * @region: its memory
+ * @box: whose memory that is, or NULL
  * @readers: woken when a packet closes, and at the end
  * @wake_up: lets a writer, in any context, wake @readers
  * @is_open: 1 while a stream has it
@@ -33,6 +35,7 @@ struct buffer {
 	struct mutex lock;
 	struct ring *ring;
 	struct region region;
+	struct box *box;
 	wait_queue_head_t readers;
 	struct deferred_call wake_up;
 	atomic_t is_open;
@@ -41,8 +44,9 @@ struct buffer {
 	bool is_final;
 };
 
-/* Returns an ERR_PTR() on failure. */
-struct buffer *kt_buffer_create(const struct ring_config *config);
+/* It lies in @box, if there is one and it has room. Returns an ERR_PTR() on failure. */
+struct buffer *kt_buffer_create(const struct ring_config *config,
+				struct box *box);
 void kt_buffer_put(struct buffer *buffer);
 
 /* As kt_ring_flush() and kt_ring_flush_or_add_empty(). These take the lock. */
@@ -80,6 +84,8 @@ struct buffer_slot {
  * @switch_work: the switch timer
  * @is_fixed: its reader can take no stream later. So it has buffers from the start
  *	for the CPUs that are likely to come online, and gains none
+ * @is_shared: all CPUs write to one buffer, so its writers must take turns
+ * @box: where its buffers go, or NULL. The session's metadata holds it
  */
 struct buffer_set {
 	struct buffer_slot __percpu *slots;
@@ -89,12 +95,20 @@ struct buffer_set {
 	unsigned long switch_period;
 	struct delayed_work switch_work;
 	bool is_fixed;
+	bool is_shared;
+	struct box *box;
 };
+
+/* Whose that one buffer is. */
+#define SHARED_BUFFER_CPU cpumask_first(cpu_possible_mask)
+
+/* Changes whenever one of them that overwrites is half a turn on. */
+u64 kt_buffer_slots_half_turns(struct buffer_slot __percpu *slots);
 
 int kt_buffer_sets_init(void);
 void kt_buffer_sets_exit(void);
 
-/* @config is valid. On failure, nothing is left to destroy. */
+/* @config is valid, and @is_shared and @box are set. On failure, nothing is left to destroy. */
 int kt_buffer_set_init(struct buffer_set *set, const struct ring_config *config,
 		       u32 switch_timer_us, bool is_fixed);
 

@@ -4,10 +4,12 @@
 #include <linux/dmi.h>
 #include <linux/file.h>
 #include <linux/poll.h>
+#include <linux/mm.h>
 #include <linux/sizes.h>
 #include <linux/slab.h>
 #include <linux/vmalloc.h>
 
+#include <ktrail/notes.h>
 #include <ktrail/version.h>
 
 #include "src/base/clock.h"
@@ -42,13 +44,26 @@ void kt_metadata_finalize(struct metadata *metadata)
 	unlock_and_wake(metadata);
 }
 
+int kt_metadata_copy_to(struct metadata *metadata, struct box *box)
+{
+	int error = -EINVAL;
+
+	mutex_lock(&metadata->lock);
+	if (metadata->language == &kt_ctf_tsdl) {
+		metadata->box = box_get(box);
+		error = 0;
+	}
+	mutex_unlock(&metadata->lock);
+	return error;
+}
+
 int kt_metadata_set_language(struct metadata *metadata,
 			     const struct ctf_language *language)
 {
 	int error = 0;
 
 	mutex_lock(&metadata->lock);
-	if (metadata->text.size)
+	if (metadata->text.size || metadata->box)
 		error = -EBUSY;
 	else
 		metadata->language = language;
@@ -70,6 +85,9 @@ static void write_preamble(struct ctf_output *output, void *data)
 	const struct trace_title *title = &metadata->title;
 	const char *product_uuid = dmi_get_system_info(DMI_PRODUCT_UUID);
 	const struct ctf_env_entry env[] = {
+		/* These two are a recorder's only. */
+		{ KTRAIL_ENV_STATE_STREAM, .number = KTRAIL_STATE_STREAM_ID },
+		{ KTRAIL_ENV_FILTERED, .number = title->is_filtered },
 		{ "hostname", metadata->hostname },
 		{ "domain", "kernel" },
 		{ "sysname", init_utsname()->sysname },
@@ -88,11 +106,12 @@ static void write_preamble(struct ctf_output *output, void *data)
 		/* Last, as it is left out where the machine has none. */
 		{ "product_uuid", product_uuid },
 	};
+	size_t first = title->has_state_stream ? 0 : 2;
 	const struct ctf_trace trace = {
 		.uuid = metadata->text.trace_uuid.b,
 		.clock = describe_clock(metadata),
-		.env = env,
-		.nr_env = ARRAY_SIZE(env) - !product_uuid,
+		.env = env + first,
+		.nr_env = ARRAY_SIZE(env) - first - !product_uuid,
 	};
 
 	metadata->language->trace(output, &trace);
@@ -107,6 +126,17 @@ static void copy_hostname(struct metadata *metadata,
 	metadata->is_of_host = names == &init_uts_ns.name;
 }
 
+static void override_preamble(struct metadata *metadata)
+{
+	const char *text = kt_text_override(&metadata->text,
+					    metadata->preamble_size,
+					    write_preamble, metadata);
+
+	if (text && metadata->box)
+		kt_box_store(metadata->box, KTRAIL_BOX_PREAMBLE, text,
+			     strlen(text));
+}
+
 /*
  * Gives a crash dump the date and the host name as they are now. Streams keep
  * those of the start, by which readers line them up with lttng-ust's.
@@ -117,8 +147,7 @@ static void refresh_dump(struct metadata *metadata)
 	if (metadata->is_of_host)
 		copy_hostname(metadata, &init_uts_ns.name);
 	if (metadata->preamble_size)
-		kt_text_override(&metadata->text, metadata->preamble_size,
-				 write_preamble, metadata);
+		override_preamble(metadata);
 	mutex_unlock(&metadata->lock);
 }
 
@@ -158,11 +187,31 @@ int kt_metadata_declare_trace(struct metadata *metadata,
 	if (!error) {
 		swap(*current_text, text);
 		metadata->preamble_size = preamble_size;
+		if (metadata->box)
+			override_preamble(metadata);
 	}
 	unlock_and_wake(metadata);
 
 	kt_text_free(&text);
 	return error;
+}
+
+static int commit(struct metadata *metadata, enum ktrail_box_kind kind)
+{
+	struct text *text = &metadata->text;
+	size_t size = text->draft_size - text->size;
+	void *draft;
+
+	if (metadata->box && !text->error) {
+		draft = kvmalloc(size, GFP_KERNEL);
+		if (draft)
+			kt_text_read(text, text->size, draft, size);
+		text->error =
+			draft ? kt_box_store(metadata->box, kind, draft, size) :
+				-ENOMEM;
+		kvfree(draft);
+	}
+	return kt_text_commit(text);
 }
 
 int kt_metadata_declare_stream(struct metadata *metadata, u32 stream_id,
@@ -175,7 +224,7 @@ int kt_metadata_declare_stream(struct metadata *metadata, u32 stream_id,
 
 	mutex_lock(&metadata->lock);
 	metadata->language->stream(&metadata->text.output, &stream);
-	error = kt_text_commit(&metadata->text);
+	error = commit(metadata, KTRAIL_BOX_DECLARATION);
 	unlock_and_wake(metadata);
 	return error;
 }
@@ -188,7 +237,7 @@ int kt_metadata_declare_event(struct metadata *metadata, u32 stream_id, u32 id,
 	mutex_lock(&metadata->lock);
 	metadata->language->event(&metadata->text.output, stream_id, id, name,
 				  payload);
-	error = kt_text_commit(&metadata->text);
+	error = commit(metadata, KTRAIL_BOX_DECLARATION);
 	unlock_and_wake(metadata);
 	return error;
 }
@@ -202,7 +251,7 @@ int kt_metadata_add_note(struct metadata *metadata, const char *text)
 		metadata->notes_size += strlen(text);
 		metadata->language->note(&metadata->text.output,
 					 metadata->nr_notes++, text);
-		error = kt_text_commit(&metadata->text);
+		error = commit(metadata, KTRAIL_BOX_NOTE);
 	}
 	unlock_and_wake(metadata);
 	return error;
@@ -296,6 +345,7 @@ static void free_metadata(struct kref *kref)
 		kt_wall_watch_stop(&date_watch);
 	mutex_unlock(&all_metadata_lock);
 
+	kt_box_put(metadata->box);
 	kt_clock_put();
 	vfree(metadata->spare_window);
 	kt_text_free(&metadata->text);

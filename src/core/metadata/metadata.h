@@ -15,6 +15,7 @@
 
 #include "lib/ctf/language.h"
 #include "src/base/memory.h"
+#include "src/core/box/box.h"
 
 /*
  * Whom lttng-tools and viewers take ktrail for. Trace Compass chooses its event
@@ -63,20 +64,23 @@ int kt_text_commit(struct text *text);
 
 /*
  * Gives a crash dump, and nobody else, another text for the first @size of the
- * committed bytes. @write puts it out.
+ * committed bytes. @write puts it out. Returns that text, or NULL.
  */
-void kt_text_override(struct text *text, size_t size,
-		      void (*write)(struct ctf_output *output, void *data),
-		      void *data);
+const char *kt_text_override(struct text *text, size_t size,
+			     void (*write)(struct ctf_output *output,
+					   void *data),
+			     void *data);
 
-/* The range lies within the committed bytes. */
+/* The range lies within the committed bytes and the draft. */
 void kt_text_read(const struct text *text, size_t offset, void *to,
 		  size_t size);
 
-/* What the session's client calls the trace. */
+/* What the session's client calls the trace, and what a recorder's says of itself. */
 struct trace_title {
 	char name[256];
 	char creation_time[26];
+	bool has_state_stream;
+	bool is_filtered;
 };
 
 /**
@@ -85,6 +89,7 @@ struct trace_title {
  * @lock: covers the other members, and the streams' state
  * @language: of the text
  * @text: its generation rises when the preamble is written again
+ * @box: has a copy of the text, or is NULL
  * @preamble_size: 0 until the session first starts
  * @nr_notes: in the text
  * @notes_size: their length in all
@@ -106,6 +111,7 @@ struct metadata {
 	struct mutex lock;
 	const struct ctf_language *language;
 	struct text text;
+	struct box *box;
 	size_t preamble_size;
 	u32 nr_notes;
 	size_t notes_size;
@@ -128,7 +134,10 @@ void kt_metadata_finalize(struct metadata *metadata);
 
 void kt_metadata_set_running(struct metadata *metadata, bool is_running);
 
-/* -EBUSY once there is text. */
+/* Before there is text. -EINVAL unless its language is TSDL, to which a box's reader adds. */
+int kt_metadata_copy_to(struct metadata *metadata, struct box *box);
+
+/* -EBUSY once there is text, or a box. */
 int kt_metadata_set_language(struct metadata *metadata,
 			     const struct ctf_language *language);
 

@@ -142,9 +142,10 @@ static void write_override(struct ctf_output *output, const char *bytes,
 	to->size += size;
 }
 
-void kt_text_override(struct text *text, size_t size,
-		      void (*write)(struct ctf_output *output, void *data),
-		      void *data)
+const char *kt_text_override(struct text *text, size_t size,
+			     void (*write)(struct ctf_output *output,
+					   void *data),
+			     void *data)
 {
 	struct ktrail_dump_text *header = header_of(text);
 	u32 unused = header->fresh == 1 ? 2 : 1;
@@ -154,12 +155,13 @@ void kt_text_override(struct text *text, size_t size,
 	write(&to.output, data);
 	/* It cannot overflow, since each name in the preamble has a limit. */
 	if (WARN_ON_ONCE(to.size >= KTRAIL_DUMP_PREAMBLE_SIZE))
-		return;
+		return NULL;
 	to.bytes[to.size] = '\0';
 	header->preamble_size = size;
 	/* The partner reads a crash dump, and must not find the number without the text. */
 	smp_wmb();
 	WRITE_ONCE(header->fresh, unused);
+	return to.bytes;
 }
 
 void kt_text_read(const struct text *text, size_t offset, void *to, size_t size)
