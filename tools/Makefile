@@ -4,6 +4,7 @@
 
 PREFIX ?= /usr/local
 DESTDIR ?=
+UNIT_DIR ?= $(PREFIX)/lib/systemd/system
 OUT ?= build
 CFLAGS ?= -O2 -g
 PKG_CONFIG ?= $(CROSS_COMPILE)pkg-config
@@ -24,8 +25,11 @@ prefix = $(call quote,$(DESTDIR)$(PREFIX))
 program = $(prefix)/bin/ktrail
 manual = $(prefix)/share/man/man1/ktrail.1
 completion = $(prefix)/share/bash-completion/completions/ktrail
+unit = $(call quote,$(DESTDIR)$(UNIT_DIR))/ktrail-recorder.service
+config = $(call quote,$(DESTDIR))/etc/ktrail/recorder.conf
 
-sources := main.c command.c events.c output.c progress.c save.c text.c unavailable.c units.c
+sources := main.c command.c events.c output.c progress.c save.c status.c text.c
+sources += unavailable.c units.c
 sources += $(sort $(wildcard client/*.c doctor/*.c))
 sources += $(filter-out record/collector.c,$(sort $(wildcard record/*.c)))
 flags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -I.. -I../include/uapi
@@ -49,6 +53,13 @@ ifeq ($(have_dump_libraries),yes)
 sources += $(sort $(wildcard recover/*.c))
 flags += -DHAVE_DUMP_LIBRARIES
 libraries += $(dump_libraries)
+have_recorder_libraries := $(call links,ini.h,-linih)
+endif
+
+ifeq ($(have_recorder_libraries),yes)
+sources += $(sort $(wildcard recorder/*.c))
+flags += -DHAVE_RECORDER_LIBRARIES
+libraries += -linih
 endif
 
 reading_modules := babeltrace2 glib-2.0 jansson libdw libelf libprotobuf-c
@@ -85,6 +96,9 @@ ifneq ($(have_dump_libraries),yes)
 	@echo "Skipped 'ktrail recover': it needs the headers of libkdumpfile, libelf and zlib"
 	@echo "(Debian: $(dump_packages))."
 endif
+ifneq ($(have_recorder_libraries),yes)
+	@echo "Skipped 'ktrail recorder': it needs what 'recover' does, and inih (Debian: libinih-dev)."
+endif
 ifneq ($(have_reading_libraries),yes)
 	@echo "Skipped 'ktrail trace', 'show', 'report' and 'export': they need more libraries"
 	@echo "(Debian: $(reading_packages))."
@@ -94,14 +108,22 @@ install: all
 	install -D -m 755 $(OUT)/ktrail $(program)
 	install -D -m 644 ktrail.1 $(manual)
 	install -D -m 644 completion.bash $(completion)
+ifeq ($(have_recorder_libraries),yes)
+	sed $(call quote,s|@BIN@|$(PREFIX)/bin|) recorder/ktrail-recorder.service.in | \
+		install -D -m 644 /dev/stdin $(unit)
+	test -e $(config) || install -D -m 644 recorder/recorder.conf $(config)
+endif
 else
 all install:
 	@echo "Skipped the ktrail command: $(CC) cannot link a C program."
 	@echo "It needs the C library's headers (Debian: libc6-dev, or libc6-dev-ARCH-cross)."
 endif
 
+# A configuration that has been edited stays.
 uninstall:
-	rm -f $(program) $(manual) $(completion)
+	rm -f $(program) $(manual) $(completion) $(unit)
+	! cmp -s recorder/recorder.conf $(config) || { rm $(config); \
+		rmdir --ignore-fail-on-non-empty "$$(dirname $(config))"; }
 
 clean:
 	rm -rf $(call quote,$(OUT))

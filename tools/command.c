@@ -18,6 +18,12 @@
 
 static const struct command *running;
 static char full_name[32] = "ktrail";
+static const char *complaints_place;
+
+void set_place_of_complaints(const char *place)
+{
+	complaints_place = place;
+}
 
 enum status run_command(const struct command *command, int argc, char **argv)
 {
@@ -41,6 +47,10 @@ PRINTF_LIKE(1, 0) static void print_complaint(const char *format, va_list args)
 	/* Keeps the two in order where they go to one place. */
 	fflush(stdout);
 	fprintf(stderr, "%s: ", full_name);
+	if (complaints_place) {
+		print_text(stderr, complaints_place);
+		fputs(": ", stderr);
+	}
 	print_text(stderr, message ?: format);
 	fputc('\n', stderr);
 	free(message);
@@ -62,7 +72,8 @@ void usage_error(const char *format, ...)
 	va_start(args, format);
 	print_complaint(format, args);
 	va_end(args);
-	fprintf(stderr, "Try '%s --help'.\n", full_name);
+	if (!complaints_place)
+		fprintf(stderr, "Try '%s --help'.\n", full_name);
 	exit(STATUS_USAGE);
 }
 

@@ -61,6 +61,9 @@ void print_version(void);
 /* One line on standard error, escaped, after the command's name. %m gives errno's text. */
 PRINTF_LIKE(1, 2) void complain(const char *format, ...);
 
+/* Complaints then begin with that, such as a file and a line. It must last; NULL for none. */
+void set_place_of_complaints(const char *place);
+
 /* Complains, points to --help, and exits with STATUS_USAGE. */
 PRINTF_LIKE(1, 2) _Noreturn void usage_error(const char *format, ...);
 

@@ -22,9 +22,9 @@ _ktrail() {
 		choices=$(_ktrail_events "$1")
 	elif [[ $before == -p || $before == --pid ]]; then
 		choices=$(cd /proc && echo [0-9]*)
-	elif [[ $before == report ]]; then
+	elif [[ $before == report || $before == recorder ]]; then
 		compopt -o plusdirs 2>/dev/null || true
-		choices=$("$1" report --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
+		choices=$("$1" "$before" --help | sed -n 's/^  \([a-z]\+\) .*/\1/p')
 	else
 		[[ $command == doctor ]] || compopt -o default 2>/dev/null || true
 		choices=

@@ -12,13 +12,12 @@
 #include "tools/doctor/doctor.h"
 #include "tools/events.h"
 #include "tools/record/record.h"
+#include "tools/status.h"
 
 static const struct command *const commands[] = {
-	&record_command, &trace_command,
-	&show_command,	 &report_command,
-	&export_command, &events_command,
-	&save_command,	 &recover_command,
-	&doctor_command, NULL,
+	&record_command, &trace_command,   &show_command,     &report_command,
+	&export_command, &events_command,  &recorder_command, &status_command,
+	&save_command,	 &recover_command, &doctor_command,   NULL,
 };
 
 static void print_help(void)

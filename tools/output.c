@@ -14,7 +14,6 @@
 /* A file or folder that was not there before. */
 struct creation {
 	struct creation *previous;
-	bool is_folder;
 	char path[];
 };
 
@@ -44,14 +43,12 @@ static bool fail(struct output *output, const char *verb, const char *path)
 	return false;
 }
 
-static void note_creation(struct output *output, const char *path,
-			  bool is_folder)
+static void note_creation(struct output *output, const char *path)
 {
 	struct creation *creation =
 		allocated(malloc(sizeof(*creation) + strlen(path) + 1));
 
 	creation->previous = output->newest;
-	creation->is_folder = is_folder;
 	strcpy(creation->path, path);
 	output->newest = creation;
 }
@@ -62,7 +59,7 @@ static bool make_folders(struct output *output, char *path)
 	for (char *slash = path; (slash = strchr(slash + 1, '/'));) {
 		*slash = '\0';
 		if (!mkdir(path, FOLDER_MODE))
-			note_creation(output, path, true);
+			note_creation(output, path);
 		else if (errno != EEXIST)
 			fail(output, "create", path);
 		*slash = '/';
@@ -135,8 +132,6 @@ static bool end_file(struct output *output)
 
 	if (file) {
 		output->file = NULL;
-		if (fflush(file) || !sync_to_disk(fileno(file)))
-			fail(output, "write", output->newest->path);
 		if (fclose(file))
 			fail(output, "write", output->newest->path);
 	}
@@ -149,7 +144,7 @@ static bool create_file(struct output *output, const char *path)
 
 	if (fd < 0)
 		return fail(output, "create", path);
-	note_creation(output, path, false);
+	note_creation(output, path);
 	output->file = allocated(fdopen(fd, "w"));
 	return true;
 }
@@ -183,9 +178,9 @@ bool output_write(struct output *output, const void *bytes, size_t size)
 	       fail(output, "write", output->newest->path);
 }
 
-static void sync_folder(struct output *output, const char *path)
+static void sync_path(struct output *output, const char *path)
 {
-	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+	int fd = open(path, O_RDONLY | O_CLOEXEC);
 
 	if (fd < 0 || !sync_to_disk(fd))
 		fail(output, "write", path);
@@ -205,15 +200,14 @@ static void free_output(struct output *output)
 	unfinished = NULL;
 }
 
+/* Only now is the disk waited for, since a running recorder overwrites meanwhile. */
 bool output_commit(struct output *output)
 {
 	end_file(output);
-	sync_folder(output, output->path);
 	for (struct creation *each = output->newest; each;
-	     each = each->previous) {
-		if (each->is_folder)
-			sync_folder(output, each->path);
-	}
+	     each = each->previous)
+		sync_path(output, each->path);
+	sync_path(output, output->path);
 
 	if (output->has_failed) {
 		output_abandon(output);

@@ -1,14 +1,17 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * ktrail save: a snapshot of the boot session. Until all is written it neither
+ * ktrail save: a snapshot of the boot session or its successor. Until all is written it neither
  * stops the session nor ends or consumes a packet, so a failure loses nothing.
  *
  * The next save may thus hold a longer copy of the last packet. A reader that is
  * given both must not take them for parts of one trace, so each has its own UUID.
  */
+#include "tools/save.h"
+
 #include <errno.h>
 #include <fcntl.h>
 #include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/ioctl.h>
 #include <sys/mman.h>
@@ -20,6 +23,7 @@
 #include <ktrail/boot.h>
 #include <ktrail/dump.h>
 
+#include "tools/client/status.h"
 #include "tools/output.h"
 
 #define METADATA_HEADER_SIZE sizeof(struct ktrail_abi_metadata_packet)
@@ -27,6 +31,9 @@
 #define UUID_TEXT_SIZE 36
 
 static unsigned char trace_uuid[UUID_SIZE];
+
+/* What runs has taken over from the boot session, or was started in its place. */
+static bool is_permanent;
 
 struct stream {
 	int fd;
@@ -56,13 +63,16 @@ static bool ask(const struct stream *stream, unsigned int request, void *value)
 static bool open_stream(struct stream *stream, int fd)
 {
 	*stream = (struct stream){ .fd = fd, .map = MAP_FAILED };
-	if (fd < 0)
-		return fail("open the session's stream");
+	return fd >= 0 || fail("open the session's stream");
+}
+
+static bool map_stream(struct stream *stream)
+{
 	if (!ask(stream, KTRAIL_GET_MMAP_LEN, &stream->map_size))
 		return false;
 
-	stream->map =
-		mmap(NULL, stream->map_size, PROT_READ, MAP_PRIVATE, fd, 0);
+	stream->map = mmap(NULL, stream->map_size, PROT_READ, MAP_PRIVATE,
+			   stream->fd, 0);
 	return stream->map != MAP_FAILED || fail("map the session's buffer");
 }
 
@@ -95,18 +105,24 @@ static bool write_patched(struct output *output, const char *bytes, size_t size,
 			    bytes + size - (place + length));
 }
 
+/* It is read, since reserved memory cannot be mapped. */
 static bool write_packet(const struct stream *stream, struct output *output,
 			 struct totals *totals)
 {
+	struct ktrail_dump_packet *packet;
 	unsigned long size;
-	const char *packet;
+	bool is_written;
 
-	if (!find_held(stream, &packet, &size))
+	if (!ask(stream, KTRAIL_GET_SUBBUF_SIZE, &size))
 		return false;
+	packet = allocated(malloc(size));
+	is_written = pread(stream->fd, packet, size, 0) == (ssize_t)size ||
+		     fail("read the session");
+	memcpy(packet->uuid, trace_uuid, UUID_SIZE);
+	is_written = is_written && output_write(output, packet, size);
 	totals->bytes += size;
-	return write_patched(output, packet, size,
-			     packet + offsetof(struct ktrail_dump_packet, uuid),
-			     trace_uuid, UUID_SIZE);
+	free(packet);
+	return is_written;
 }
 
 static void spell_uuid(char *text, const unsigned char *uuid)
@@ -196,6 +212,25 @@ static bool save_streams(int session, struct output *output,
 	return is_good;
 }
 
+/* Its old dumps are not missed, so it counts only in the size. */
+static bool save_state(int session, struct output *output,
+		       struct totals *totals)
+{
+	int fd = ioctl(session, KTRAIL_BOOT_STATE_STREAM);
+	struct totals own = {};
+	struct stream stream;
+	bool is_good;
+
+	if (fd < 0 && (errno == ENOENT || errno == ENOTTY))
+		return true;
+	is_good = open_stream(&stream, fd) &&
+		  output_begin_file(output, "state") &&
+		  save_packets(&stream, output, &own);
+	close_stream(&stream);
+	totals->bytes += own.bytes;
+	return is_good;
+}
+
 /* After the streams, so that it declares every event in them. */
 static bool save_metadata(int session, struct output *output,
 			  struct totals *totals)
@@ -203,7 +238,7 @@ static bool save_metadata(int session, struct output *output,
 	struct stream stream;
 	bool is_good =
 		open_stream(&stream, ioctl(session, KTRAIL_BOOT_METADATA)) &&
-		output_begin_file(output, "metadata");
+		map_stream(&stream) && output_begin_file(output, "metadata");
 
 	while (is_good) {
 		if (ioctl(stream.fd, KTRAIL_GET_NEXT)) {
@@ -220,6 +255,7 @@ static bool save_metadata(int session, struct output *output,
 static int open_session(void)
 {
 	int control = open(KTRAIL_CONTROL_PATH, O_RDWR | O_CLOEXEC);
+	struct ktrail_abi_status status = {};
 	int session;
 
 	if (control < 0) {
@@ -233,10 +269,13 @@ static int open_session(void)
 		return -1;
 	}
 
-	session = ioctl(control, KTRAIL_BOOT_SESSION);
+	/* An older module does not answer, and has only a boot session. */
+	ioctl(control, KTRAIL_STATUS, &status);
+	is_permanent = status.is_running && strcmp(status.name, "boot");
+	session = ioctl_patiently(control, KTRAIL_BOOT_SESSION);
 	if (session < 0 && errno == ENOENT)
 		complain(
-			"there is no boot session: it has been saved, or the module got no usable boot= (see dmesg)");
+			"there is no boot session or recorder: it has been saved, or the module got no usable boot= (see dmesg)");
 	else if (session < 0 && errno == EBUSY)
 		complain("another process is saving the boot session");
 	else if (session < 0 && errno == ENOTTY)
@@ -248,39 +287,80 @@ static int open_session(void)
 	return session;
 }
 
+static const char *what_runs(void)
+{
+	return is_permanent ? "recorder" : "boot session";
+}
+
 static void report(const char *folder, const struct totals *totals, bool keep)
 {
-	printf("Saved %llu packets (%llu KiB) in %s. The boot session %s.\n",
+	const char *setting = is_permanent ? "size" : "boot_size";
+
+	printf("Saved %llu packets (%llu KiB) in %s. The %s %s.\n",
 	       totals->packets, (totals->bytes + 1023) / 1024, folder,
-	       keep ? "goes on" : "has ended");
+	       what_runs(), keep ? "goes on" : "has ended");
 	if (totals->discarded)
-		printf("%llu events were discarded; a larger boot_size keeps more.\n",
-		       totals->discarded);
-	if (totals->overwritten)
-		printf("%llu older packets were overwritten; a larger boot_size keeps more.\n",
-		       totals->overwritten);
+		printf("%llu events were discarded; a larger %s keeps more.\n",
+		       totals->discarded, setting);
+	if (totals->overwritten && !is_permanent)
+		printf("%llu older packets were overwritten; a larger %s keeps more.\n",
+		       totals->overwritten, setting);
 }
 
 static bool save(int session, const char *folder, bool keep)
 {
 	struct output *output = output_create(folder);
 	struct totals totals = {};
-	bool is_saved = output && save_streams(session, output, &totals) &&
-			save_metadata(session, output, &totals);
+	bool is_saved;
 
+	/* Before the streams, so that they have every call up to it. It fails if none is kept. */
+	ioctl(session, KTRAIL_BOOT_DUMP_STATE);
+	is_saved = output && save_streams(session, output, &totals) &&
+		   save_state(session, output, &totals) &&
+		   save_metadata(session, output, &totals);
 	if (is_saved)
 		is_saved = output_commit(output);
 	else if (output)
 		output_abandon(output);
 	if (!is_saved) {
-		complain("nothing was saved; the boot session goes on");
+		complain("nothing was saved; the %s goes on", what_runs());
 		return false;
 	}
 
 	if (!keep && ioctl(session, KTRAIL_BOOT_END))
-		return fail("end the boot session, which was saved");
+		return fail("end the session, which was saved");
 	report(folder, &totals, keep);
 	return true;
+}
+
+bool save_recorder(const char *folder, bool is_kept)
+{
+	bool is_saved;
+	int session;
+
+	/* Early in a boot, secure random bytes may be long in coming. */
+	if (getrandom(trace_uuid, UUID_SIZE, GRND_INSECURE) != UUID_SIZE)
+		return fail("make a UUID");
+	session = open_session();
+	if (session < 0)
+		return false;
+	is_saved = save(session, folder, is_kept);
+	close(session);
+	return is_saved;
+}
+
+bool end_recorder(void)
+{
+	int control = open(KTRAIL_CONTROL_PATH, O_RDWR | O_CLOEXEC);
+	int session = control < 0 ?
+			      -1 :
+			      ioctl_patiently(control, KTRAIL_BOOT_SESSION);
+
+	if (session < 0 && errno == ENOENT)
+		return true;
+	return (session >= 0 && !ioctl(session, KTRAIL_BOOT_END) &&
+		!close(session)) ||
+	       fail("end the recorder");
 }
 
 static enum status run(int argc, char **argv)
@@ -291,8 +371,8 @@ static enum status run(int argc, char **argv)
 		{},
 	};
 	const char *folder = NULL;
-	bool keep = false, is_saved;
-	int option, session;
+	bool keep = false;
+	int option;
 
 	while ((option = next_option(argc, argv, options)) != -1) {
 		if (option == 'o')
@@ -306,25 +386,15 @@ static enum status run(int argc, char **argv)
 	if (!folder)
 		usage_error("no output folder given (-o DIR)");
 
-	/* Early in a boot, secure random bytes may be long in coming. */
-	if (getrandom(trace_uuid, UUID_SIZE, GRND_INSECURE) != UUID_SIZE) {
-		fail("make a UUID");
-		return STATUS_FAILED;
-	}
-
-	session = open_session();
-	if (session < 0)
-		return STATUS_FAILED;
-	is_saved = save(session, folder, keep);
-	close(session);
-	return is_saved ? STATUS_OK : STATUS_FAILED;
+	return save_recorder(folder, keep) ? STATUS_OK : STATUS_FAILED;
 }
 
 const struct command save_command = {
 	.name = "save",
-	.summary = "write out the session that began at boot",
+	.summary = "write out the boot session or the permanent recorder",
 	.help = "Usage: ktrail save [--keep] -o DIR\n"
-		"Writes the session that ktrail.boot= started as a CTF trace, and ends it.\n"
+		"Writes the permanent recorder, or the session that ktrail.boot= started, as a\n"
+		"CTF trace, and ends it. With --keep, this is a snapshot.\n"
 		"If that fails, the session goes on and nothing is lost.\n"
 		"\n"
 		"  -o, --output=DIR  a new or empty folder for the trace\n"

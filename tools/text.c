@@ -101,3 +101,18 @@ char *shell_quoted(const char *word)
 	strcpy(out, "'");
 	return quoted;
 }
+
+void print_json_text(const char *text)
+{
+	fputs(text ? "\"" : "null", stdout);
+	if (!text)
+		return;
+	for (; *text; text++) {
+		if (*text == '"' || *text == '\\')
+			printf("\\%c", *text);
+		else
+			printf((unsigned char)*text < ' ' ? "\\u%04x" : "%c",
+			       *text);
+	}
+	putchar('"');
+}

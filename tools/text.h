@@ -18,6 +18,9 @@ size_t escape_text(char *to, const char *text, size_t length, bool is_quoted);
 /* Escapes @text, and returns the columns that it took. */
 int print_text(FILE *file, const char *text);
 
+/* On standard output, as a JSON string; NULL as null. For where there is no JSON library. */
+void print_json_text(const char *text);
+
 /* As asprintf(), but it exits if memory runs out. */
 __attribute__((format(printf, 1, 2))) char *text_of(const char *format, ...);
 

@@ -29,6 +29,13 @@ UNAVAILABLE(
 	")");
 #endif
 
+#ifndef HAVE_RECORDER_LIBRARIES
+UNAVAILABLE(
+	recorder,
+	"the headers of inih, and those that 'recover' needs (Debian: libinih-dev " DUMP_PACKAGES
+	")");
+#endif
+
 #ifndef HAVE_READING_LIBRARIES
 #define FOR_READING                                                                 \
 	"libbabeltrace2 and the other reading libraries (Debian: " READING_PACKAGES \
@@ -56,6 +63,12 @@ void collector_start(struct collector *collector, int session,
 void collector_finish(struct collector *collector, struct folder *folder)
 {
 	(void)collector, (void)folder;
+}
+
+bool is_decodable(const char *folder)
+{
+	(void)folder;
+	return true;
 }
 
 bool print_events_as_json(const struct catalogue *events, size_t count)

@@ -2,6 +2,7 @@
 #include "tools/units.h"
 
 #include <errno.h>
+#include <ctype.h>
 #include <inttypes.h>
 #include <limits.h>
 #include <stdio.h>
@@ -103,6 +104,27 @@ int64_t parse_duration(const char *option, const char *text, bool needs_unit)
 	if (number * unit > DURATION_MAX)
 		usage_error("%s %s is over a century", option, text);
 	return number * unit + 0.5;
+}
+
+uint64_t parse_size(const char *option, const char *text)
+{
+	static const char units[] = "kmgt";
+	char *end;
+	double number = strtod(text, &end);
+	const char *name = end + strspn(end, BLANKS);
+	const char *unit =
+		*name ? strchr(units, tolower((unsigned char)*name)) : NULL;
+
+	if (end != text + strspn(text, "0123456789.") || number <= 0 || !unit ||
+	    (name[1] && strcasecmp(name + 1, "B") &&
+	     strcasecmp(name + 1, "iB")))
+		usage_error(
+			"%s %s: a size is a number and one of K, M, G and T",
+			option, text);
+	number *= UINT64_C(1) << 10 * (unit - units + 1);
+	if (number >= (double)(INT64_MAX / 2))
+		usage_error("%s %s is too large", option, text);
+	return number < 1 ? 1 : number;
 }
 
 void parse_ids(struct ids *ids, const char *text)

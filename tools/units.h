@@ -28,6 +28,9 @@ struct spelling spell_size(uint64_t bytes);
  */
 int64_t parse_duration(const char *option, const char *text, bool needs_unit);
 
+/* Reads "512K", "16 MiB" and the like, into bytes. Likewise. */
+uint64_t parse_size(const char *option, const char *text);
+
 /* All zero is an empty list. */
 struct ids {
 	pid_t *each;

@@ -121,12 +121,13 @@ static int create_channel(int session)
 	return checked(channel, "make the buffers");
 }
 
-static void name_trace(int session)
+static void name_trace(int session, const char *title)
 {
-	char name[KTRAIL_ABI_NAME_SIZE] = "ktrail";
+	char name[KTRAIL_ABI_NAME_SIZE] = "";
 	char date[KTRAIL_ABI_TIME_SIZE];
 	time_t now = time(NULL);
 
+	strncat(name, title, sizeof(name) - 1);
 	strftime(date, sizeof(date), "%Y%m%dT%H%M%S%z", localtime(&now));
 	if (ioctl(session, KTRAIL_SET_NAME, name) ||
 	    ioctl(session, KTRAIL_SET_CREATION_TIME, date))
@@ -144,7 +145,16 @@ static void allow_many_descriptors(void)
 	}
 }
 
-void session_create(struct session *session, int tracer)
+void session_begin(struct session *session, int tracer, const char *name)
+{
+	allow_many_descriptors();
+	*session = (struct session){
+		.fd = checked(ioctl(tracer, KTRAIL_SESSION), "make a session"),
+	};
+	name_trace(session->fd, name);
+}
+
+void session_add_thread_ids(struct session *session)
 {
 	static const unsigned int contexts[] = {
 		KTRAIL_CONTEXT_TID,
@@ -152,19 +162,20 @@ void session_create(struct session *session, int tracer)
 		KTRAIL_CONTEXT_PROCNAME,
 	};
 
-	allow_many_descriptors();
-	*session = (struct session){
-		.fd = checked(ioctl(tracer, KTRAIL_SESSION), "make a session"),
-	};
-	name_trace(session->fd);
-	open_metadata(session);
-	session->channel = create_channel(session->fd);
 	for (size_t i = 0; i < ARRAY_SIZE(contexts); i++) {
 		struct ktrail_abi_context context = { .kind = contexts[i] };
 
 		if (ioctl(session->channel, KTRAIL_CONTEXT, &context))
 			fail("add a context");
 	}
+}
+
+void session_create(struct session *session, int tracer)
+{
+	session_begin(session, tracer, "ktrail");
+	open_metadata(session);
+	session->channel = create_channel(session->fd);
+	session_add_thread_ids(session);
 	session_open_streams(session);
 }
 

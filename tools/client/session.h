@@ -41,7 +41,11 @@ int open_tracer(void);
 /* The buffers are sized to the machine. Each event has its thread's ids and name. */
 void session_create(struct session *session, int tracer);
 
-/* Each event is to have its call stacks, or its cgroup's id. */
+/* For a caller that makes the channel, and reads nothing. */
+void session_begin(struct session *session, int tracer, const char *name);
+
+/* Each event is to have its thread's ids and name, its call stacks, or its cgroup's id. */
+void session_add_thread_ids(struct session *session);
 void session_add_stacks(struct session *session);
 void session_add_cgroup_ids(struct session *session);
 

@@ -40,6 +40,9 @@ struct finding check_lttng_modules(void);
 /* Fills @counts, which has an element for each enum ktrail_route. */
 struct finding check_events(size_t *counts);
 
+/* reserve.c */
+struct finding check_reserve(void);
+
 /* programs.c */
 struct finding check_lttng_tools(void);
 struct finding check_reader(void);

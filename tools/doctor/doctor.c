@@ -6,6 +6,7 @@
 
 #include "tools/client/catalogue.h"
 #include "tools/doctor/checks.h"
+#include "tools/text.h"
 
 static const char *const verdict_names[] = {
 	[VERDICT_OK] = "ok",
@@ -45,17 +46,8 @@ static void print_report(const struct report *report)
 
 static void print_json_member(const char *name, const char *text)
 {
-	printf("\"%s\": %s", name, text ? "\"" : "null");
-	if (!text)
-		return;
-	for (; *text; text++) {
-		if (*text == '"' || *text == '\\')
-			printf("\\%c", *text);
-		else
-			printf((unsigned char)*text < ' ' ? "\\u%04x" : "%c",
-			       *text);
-	}
-	putchar('"');
+	printf("\"%s\": ", name);
+	print_json_text(text);
 }
 
 static void print_json(const struct report *report)
@@ -97,6 +89,7 @@ static enum status examine(void (*print)(const struct report *))
 		{ "modprobe-file", check_modprobe_file() },
 		{ "lttng-tools", check_lttng_tools() },
 		{ "reader", check_reader() },
+		{ "reserve", check_reserve() },
 		{ "events", check_events(routes) },
 	};
 	struct report report = { checks, ARRAY_SIZE(checks), 0, routes };

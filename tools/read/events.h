@@ -84,6 +84,7 @@ struct function_call {
  * @time: in nanoseconds of the trace's clock
  * @cycles: the same, as the clock counts
  * @cpu: where it happened
+ * @is_apart: it is of a recorder's state or log, and so of no CPU and no thread
  * @tid: from the contexts, or NO_ID
  * @pid: likewise
  * @comm: likewise, or NULL
@@ -98,6 +99,7 @@ struct event {
 	int64_t time;
 	uint64_t cycles;
 	unsigned int cpu;
+	bool is_apart;
 	int tid;
 	int pid;
 	const char *comm;
@@ -141,6 +143,7 @@ struct loss {
  * @machine: as "uname -m" names it, or ""
  * @epoch: what to add to a time, for nanoseconds since 1970
  * @follows: it has only some threads, and the events that wake and run them
+ * @has_state_stream: it is a recorder's, which repeats its state dump
  * @is_real_time: its kernel is PREEMPT_RT
  * @is_filtered: by "ktrail record". Of other traces, that is not known
  * @is_cut_short: its recorder was killed, or ran out of room
@@ -158,6 +161,7 @@ struct description {
 	const char *machine;
 	int64_t epoch;
 	bool follows;
+	bool has_state_stream;
 	bool is_real_time;
 	bool is_filtered;
 	bool is_cut_short;

@@ -48,6 +48,7 @@ static struct file *make_file(enum file_kind kind, const char *path)
 {
 	struct file *file = g_rc_box_alloc(sizeof(*file) + strlen(path) + 1);
 
+	file->question = 0;
 	file->kind = kind;
 	strcpy(file->path, path);
 	return file;
@@ -87,6 +88,8 @@ static void set(struct process *process, int fd, struct file *file,
 {
 	struct descriptor descriptor = { file, closes_on_exec };
 
+	if (process->dumped)
+		g_hash_table_remove(process->dumped, GINT_TO_POINTER(fd));
 	if (file)
 		g_hash_table_insert(table_of(process), GINT_TO_POINTER(fd),
 				    g_memdup2(&descriptor, sizeof(descriptor)));
@@ -143,22 +146,60 @@ void inherit_files(struct process *child, const struct process *parent,
 		copy_descriptors(child, parent->files, false);
 }
 
+GHashTable *answers_create(void)
+{
+	return g_hash_table_new_full(g_int64_hash, g_int64_equal, g_free,
+				     g_rc_box_release);
+}
+
+/* For a descriptor that is not known. Both passes count the same events. */
+static void ask(struct machine *machine, struct process *process, int fd,
+		size_t place)
+{
+	uint64_t question = machine->nr_events * CALL_FILES_MAX + place;
+	struct file *file =
+		share(g_hash_table_lookup(machine->answers, &question));
+
+	if (machine->is_asking) {
+		file = make_file(FILE_OTHER, "");
+		file->question = question;
+	}
+	if (file)
+		set(process, fd, file, true);
+}
+
+static struct file *file_in_use(struct machine *machine,
+				struct process *process, int fd, size_t place)
+{
+	const struct descriptor *descriptor;
+
+	if (fd >= 0 && machine->answers && !machine->nr_losing &&
+	    !find(process, fd))
+		ask(machine, process, fd, place);
+	descriptor = machine->nr_losing ? NULL : find(process, fd);
+	if (descriptor)
+		return descriptor->file;
+	return process->dumped ? g_hash_table_lookup(process->dumped,
+						     GINT_TO_POINTER(fd)) :
+				 NULL;
+}
+
 void hold_files(struct machine *machine, struct process *process,
 		struct call *call, struct value *entry)
 {
 	size_t count = 0;
 
-	if (!machine->knows_files || machine->nr_losing)
+	if (!machine->knows_files && !process->dumped)
 		return;
 	for_each_member(member, entry) {
-		const struct descriptor *descriptor;
+		struct file *file;
 
 		if (!member->is_descriptor || count == CALL_FILES_MAX)
 			continue;
-		descriptor = find(process, member->number);
-		if (descriptor) {
-			call->files[count] = share(descriptor->file);
-			entry[member - entry].label = descriptor->file->path;
+		file = file_in_use(machine, process, member->number, count);
+		if (file) {
+			call->files[count] = share(file);
+			entry[member - entry].label = file->path;
 		}
 		count++;
 	}
@@ -337,6 +378,12 @@ void apply_result(struct machine *machine, struct process *process,
 {
 	if (call->kind->effect == EFFECT_NONE)
 		return;
+	if (call->kind->effect == EFFECT_EXEC ||
+	    call->kind->effect == EFFECT_CLOSE_RANGE)
+		g_clear_pointer(&process->dumped, g_hash_table_unref);
+	else if (call->kind->effect == EFFECT_OPEN ||
+		 call->kind->effect == EFFECT_DUPLICATE)
+		set(process, call->result, NULL, false);
 	if (!machine->knows_files || machine->nr_losing || call->is_unsure)
 		return forget_files(process);
 	if (call->kind->effect == EFFECT_EXEC)
@@ -388,27 +435,63 @@ void apply_result(struct machine *machine, struct process *process,
 }
 
 void note_dumped_table(struct machine *machine, struct process *process,
-		       uint64_t address)
+		       uint64_t address, bool is_first_thread)
 {
+	/* Its other threads come after its descriptors. */
+	if (is_first_thread)
+		g_clear_pointer(&process->dumped, g_hash_table_unref);
 	g_hash_table_insert(machine->dumped_tables,
 			    g_memdup2(&address, sizeof(address)),
 			    GINT_TO_POINTER(process->pid));
+}
+
+static enum file_kind kind_of_dumped(const char *path)
+{
+	if (strstr(path, "[timerfd]"))
+		return FILE_TIMER;
+	return g_str_has_prefix(path, "anon_inode:") ? FILE_OTHER :
+						       kind_of(path);
+}
+
+static void keep_for_after_losses(struct process *process, int fd,
+				  const char *path)
+{
+	g_autofree char *marked = g_strconcat(path, " (unsure)", NULL);
+
+	process->dumped = process->dumped ?:
+				  g_hash_table_new_full(NULL, NULL, NULL,
+							g_rc_box_release);
+	g_hash_table_insert(process->dumped, GINT_TO_POINTER(fd),
+			    make_file(kind_of_dumped(path), marked));
 }
 
 void take_dumped_descriptor(struct machine *machine, const struct event *event)
 {
 	uint64_t address = field_number(event->fields, "file_table_address", 0);
 	const char *path = field_text(event->fields, "filename");
+	int fd = field_number(event->fields, "fd", -1);
 	struct process *process = g_hash_table_lookup(
 		machine->processes,
 		g_hash_table_lookup(machine->dumped_tables, &address));
+	const struct descriptor *known;
+	struct file *file;
 
-	if (process && process->pid && path && !machine->nr_losing)
-		set(process, field_number(event->fields, "fd", -1),
-		    make_file(strstr(path, "[timerfd]") ? FILE_TIMER :
-			      g_str_has_prefix(path, "anon_inode:") ?
-							  FILE_OTHER :
-							  kind_of(path),
-			      path),
+	if (!process || !process->pid || !path)
+		return;
+	/* A recorder's dump may be older than the oldest calls, or lack those that matter. */
+	if (!machine->nr_losing &&
+	    (!event->is_apart ||
+	     (machine->has_started && machine->knows_files))) {
+		known = find(process, fd);
+		file = make_file(kind_of_dumped(path), path);
+		if (known && known->file->question)
+			g_hash_table_insert(machine->answers,
+					    g_memdup2(&known->file->question,
+						      sizeof(uint64_t)),
+					    share(file));
+		set(process, fd, file,
 		    field_number(event->fields, "flags", 0) & O_CLOEXEC);
+	}
+	if (event->is_apart)
+		keep_for_after_losses(process, fd, path);
 }

@@ -1,5 +1,9 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* What each descriptor leads to. A path that may be stale is forgotten, never shown. */
+/*
+ * What each descriptor leads to. A path that may be stale is forgotten, except in a recorder's
+ * trace, where it is marked. There a first pass also learns from each state dump what the
+ * descriptors were that had been in use, unchanged, since before the trace's start.
+ */
 #ifndef KTRAIL_READ_FILES_H
 #define KTRAIL_READ_FILES_H
 
@@ -15,6 +19,8 @@ enum file_kind {
 
 /* Shared by the descriptors and calls that have it, and never changed. */
 struct file {
+	/* In the first pass, stands for an unknown file by where it was first used; else 0. */
+	uint64_t question;
 	enum file_kind kind;
 	char path[];
 };
@@ -39,8 +45,11 @@ void inherit_files(struct process *child, const struct process *parent,
 		   bool are_shared);
 void forget_files(struct process *process);
 
+/* Returns an empty table for a machine's @answers. */
+GHashTable *answers_create(void);
+
 void note_dumped_table(struct machine *machine, struct process *process,
-		       uint64_t address);
+		       uint64_t address, bool is_first_thread);
 void take_dumped_descriptor(struct machine *machine, const struct event *event);
 
 #endif

@@ -233,12 +233,26 @@ static bool shows_followed(const struct machine *machine,
 	       thread->process->pid == machine->description.subject;
 }
 
+/* The trace begins with the first event of a CPU. */
+static void take_apart(struct machine *machine, const struct event *event)
+{
+	struct thread *nobody = running_thread(machine, event);
+
+	if (machine->has_started || event->kind->role < ROLE_DUMP)
+		advance(machine, event->time);
+	if (machine->has_started)
+		NOTIFY(machine, event, nobody, event);
+	apply(machine, nobody, event);
+}
+
 static void take_event(void *data, const struct event *event)
 {
 	struct machine *machine = data;
 	struct thread *thread;
 
 	machine->nr_events++;
+	if (event->is_apart)
+		return take_apart(machine, event);
 	advance(machine, event->time);
 	end_losses(machine, event);
 
@@ -294,6 +308,9 @@ void machine_finish(struct machine *machine)
 	for (GList *each = threads; each; each = each->next)
 		end_thread(machine, each->data);
 	g_list_free(threads);
+	if (machine->nobody)
+		end_thread(machine, machine->nobody);
+	g_clear_pointer(&machine->answers, g_hash_table_unref);
 
 	g_hash_table_destroy(machine->threads);
 	g_hash_table_destroy(machine->processes);
@@ -303,6 +320,48 @@ void machine_finish(struct machine *machine)
 	g_array_free(machine->stack, true);
 	names_warn(machine->names);
 	names_free(machine->names);
+}
+
+/* The machine comes first, so that the reading's data leads to both. */
+struct first_pass {
+	struct machine machine;
+	struct reading reading;
+};
+
+static void describe_first_pass(void *data,
+				const struct description *description)
+{
+	struct first_pass *pass = data;
+
+	describe(&pass->machine, description);
+	if (!pass->machine.knows_files)
+		pass->reading.stop_at = 1;
+}
+
+/* Returns a machine's @answers, or NULL if the trace lacks the calls for them. */
+static GHashTable *learn_descriptors(GPtrArray *parts)
+{
+	static const struct observer nobody;
+	struct first_pass pass = {
+		.reading = { .parts = parts,
+			     .until = UINT64_MAX,
+			     .is_quiet = true },
+	};
+	GHashTable *answers;
+
+	machine_init(&pass.machine, &nobody);
+	machine_attach(&pass.machine, &pass.reading);
+	pass.reading.describe = describe_first_pass;
+	pass.machine.answers = answers_create();
+	pass.machine.is_asking = true;
+	read_trace(&pass.reading);
+
+	answers = pass.reading.stop_at ? NULL :
+					 g_hash_table_ref(pass.machine.answers);
+	machine_finish(&pass.machine);
+	g_clear_pointer(&pass.machine.description.kinds, g_hash_table_unref);
+	g_hash_table_destroy(pass.machine.device_names);
+	return answers;
 }
 
 bool machine_read(struct machine *machine, const struct observer *observer,
@@ -318,6 +377,8 @@ bool machine_read(struct machine *machine, const struct observer *observer,
 	machine_init(machine, observer);
 	machine_attach(machine, &reading);
 	names_look_ahead(machine->names, reading.parts, observer->wants_stacks);
+	if (names_have_state_stream(machine->names))
+		machine->answers = learn_descriptors(reading.parts);
 	is_read = read_trace(&reading);
 	/* A wait may last to the end, with no event. lttng's packets can outlast their session. */
 	if (is_read && machine->description.recorder &&

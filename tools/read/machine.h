@@ -34,6 +34,7 @@ enum cause {
  * @nr_threads: that live
  * @is_new: it was born in the trace
  * @files: its descriptors, see files.c. May be NULL
+ * @dumped: the paths of a recorder's last dump, by descriptor, as far as no call has changed them
  * @folder: where it is, as a GRefString; or NULL
  * @cgroup: the id of its last event's, or 0
  * @data: the observer's
@@ -45,6 +46,7 @@ struct process {
 	unsigned int nr_threads;
 	bool is_new;
 	struct files *files;
+	GHashTable *dumped;
 	char *folder;
 	uint64_t cgroup;
 	void *data;
@@ -262,6 +264,9 @@ struct cpu {
  * @threads: by id
  * @processes: by id
  * @cpus: of struct cpu
+ * @nobody: the thread of events that are apart, or NULL
+ * @is_asking: this pass is only to fill @answers
+ * @answers: the files that later dumps show unknown descriptors to have been, or NULL
  * @dumped_tables: the processes of the state dump, by the address of their files
  * @requests: under way
  * @device_names: by number
@@ -286,6 +291,9 @@ struct machine {
 	GHashTable *threads;
 	GHashTable *processes;
 	GArray *cpus;
+	struct thread *nobody;
+	bool is_asking;
+	GHashTable *answers;
 	GHashTable *dumped_tables;
 	GHashTable *requests;
 	GHashTable *device_names;

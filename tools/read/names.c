@@ -5,6 +5,8 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
+#include <ktrail/notes.h>
+
 #include "tools/command.h"
 #include "tools/read/containers.h"
 #include "tools/read/mappings.h"
@@ -23,6 +25,7 @@ char *__cxa_demangle(const char *name, char *to, size_t *size, int *status);
  * @metadata_size: of the file that those are from
  * @has_mappings: the metadata declares them
  * @has_cgroups: likewise
+ * @has_state_stream: likewise
  * @mappings: of processes
  * @cgroups: by id
  * @lacks_pids: some user stack was of no known process
@@ -32,6 +35,7 @@ struct names {
 	off_t metadata_size;
 	bool has_mappings;
 	bool has_cgroups;
+	bool has_state_stream;
 	struct mappings *mappings;
 	GHashTable *cgroups;
 	bool lacks_pids;
@@ -91,6 +95,13 @@ void names_read_metadata(struct names *names, const GPtrArray *parts)
 	names->kernel = notes_parse(text->str);
 	names->has_mappings = strstr(text->str, "\"ktrail_mapping\"");
 	names->has_cgroups = strstr(text->str, "\"ktrail_cgroup\"");
+	names->has_state_stream =
+		strstr(text->str, "\t" KTRAIL_ENV_STATE_STREAM " = ");
+}
+
+bool names_have_state_stream(const struct names *names)
+{
+	return names->has_state_stream;
 }
 
 static void take_cgroup(struct names *names, const struct event *event)

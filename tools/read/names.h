@@ -35,7 +35,10 @@ void names_free(struct names *names);
 /* Reads the notes of the trace in @parts, unless it has them. */
 void names_read_metadata(struct names *names, const GPtrArray *parts);
 
-/* Likewise, and then what the events will only say later. */
+/* By that metadata, is it a recorder's trace? */
+bool names_have_state_stream(const struct names *names);
+
+/* Reads the notes, and then what the events will only say later. */
 void names_look_ahead(struct names *names, GPtrArray *parts, bool with_code);
 
 /* For each event from ROLE_MAPPING on. */

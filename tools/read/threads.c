@@ -47,6 +47,7 @@ static void leave_process(struct machine *machine, struct process *process)
 	if (process->is_new)
 		names_forget_process(machine->names, process->pid);
 	forget_files(process);
+	g_clear_pointer(&process->dumped, g_hash_table_unref);
 	g_free(process);
 }
 
@@ -116,6 +117,10 @@ struct thread *running_thread(struct machine *machine,
 {
 	struct cpu *cpu = get_cpu(machine, event->cpu);
 
+	if (event->is_apart)
+		return machine->nobody =
+			       machine->nobody ?:
+				       create_thread(machine, NO_ID, NO_ID);
 	if (event->kind->role == ROLE_SAMPLE)
 		return get_thread(machine,
 				  field_number(event->fields, "tid", 0),
@@ -224,12 +229,16 @@ void take_dumped_thread(struct machine *machine, const struct event *event)
 	thread = get_thread(machine, field_number(event->fields, "tid", 0),
 			    field_number(event->fields, "pid", NO_ID),
 			    field_text(event->fields, "name"));
-	thread->is_recorded = thread->tid > 0;
 	if (!thread->process->is_new)
 		thread->process->parent_pid =
 			field_number(event->fields, "ppid", 0);
 	note_dumped_table(machine, thread->process,
-			  field_number(event->fields, "file_table_address", 0));
+			  field_number(event->fields, "file_table_address", 0),
+			  thread->tid == thread->process->pid);
+	/* Such a dump may be of any time before, so it only gives names. */
+	if (event->is_apart)
+		return;
+	thread->is_recorded = thread->tid > 0;
 	note_dumped_status(machine, thread, status);
 }
 

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 
+#include "tools/commands.h"
 #include "tools/progress.h"
 #include "tools/read/decode.h"
 #include "tools/read/find.h"
@@ -23,6 +24,7 @@ struct stream_state {
 	int cgroup_at;
 	int kernel_stack_at;
 	int user_stack_at;
+	bool is_apart;
 	bool has_packet;
 	bool starts_late;
 };
@@ -107,6 +109,14 @@ static const struct event_kind *kind_of(const bt_event_class *class)
 	return event_kind_named(bt_event_class_get_name(class) ?: "");
 }
 
+static bool is_apart(bool has_state_stream, const bt_stream_class *class)
+{
+	uint64_t id = bt_stream_class_get_id(class);
+
+	return has_state_stream &&
+	       (id == KTRAIL_STATE_STREAM_ID || id == KTRAIL_LOG_STREAM_ID);
+}
+
 static void add_classes(struct description *description,
 			const bt_stream_class *stream)
 {
@@ -122,6 +132,7 @@ static void add_classes(struct description *description,
 		description->roles[kind->role] = true;
 		g_hash_table_add(description->kinds, (void *)kind);
 		if (kind->role < ROLE_DUMP &&
+		    !is_apart(description->has_state_stream, stream) &&
 		    find_context(stream, "tid",
 				 BT_FIELD_CLASS_TYPE_SIGNED_INTEGER) < 0)
 			description->has_tids = false;
@@ -137,6 +148,7 @@ static void describe(struct pass *pass, const bt_trace *trace,
 	struct description description = {
 		.release = g_intern_string(env_text(trace, "kernel_release")),
 		.machine = g_intern_string(env_text(trace, "machine")),
+		.has_state_stream = env_number(trace, KTRAIL_ENV_STATE_STREAM),
 		.follows = env_number(trace, ENV_FOLLOWS),
 		.is_real_time =
 			strstr(env_text(trace, "kernel_version"), "PREEMPT_RT"),
@@ -207,6 +219,9 @@ static bool begin_stream(struct pass *pass, const bt_stream *stream)
 					   G_FILE_TEST_IS_REGULAR) &&
 			       stream_starts_late(bt_stream_get_name(stream)),
 	};
+	state->is_apart =
+		is_apart(env_number(trace, KTRAIL_ENV_STATE_STREAM), class);
+	state->starts_late &= !state->is_apart;
 	g_hash_table_insert(pass->streams, (void *)stream, state);
 	return true;
 }
@@ -336,19 +351,20 @@ static bool take_event(struct pass *pass, const bt_message *message)
 		return true;
 	if (reading->stop_at && event.time >= reading->stop_at)
 		return false;
-	if (!pass->nr_events++)
+	stream = g_hash_table_lookup(pass->streams,
+				     bt_event_borrow_stream_const(source));
+	if (!stream->is_apart && !pass->nr_events++)
 		report_late_streams(pass, event.time);
-	if (reading->shows_progress &&
+	if (reading->shows_progress && !stream->is_apart &&
 	    pass->nr_events % EVENTS_BETWEEN_PROGRESS == 0)
 		progress_count("Reading", pass->nr_events, "events");
 
-	stream = g_hash_table_lookup(pass->streams,
-				     bt_event_borrow_stream_const(source));
 	class = class_state(pass, bt_event_borrow_class_const(source));
 	if (class->kind->role < reading->least_role)
 		return true;
 	event.kind = class->kind;
 	event.cpu = stream->cpu;
+	event.is_apart = stream->is_apart;
 	read_contexts(pass, stream, contexts, &event);
 	event.fields = decode(&pass->buffer, class->shape,
 			      bt_event_borrow_payload_field_const(source));
@@ -370,8 +386,8 @@ static void take_loss(struct pass *pass, const bt_stream *source,
 	loss->begin = time_of(begin);
 	loss->end = time_of(end);
 	/* Of two passes that see it, it is for the one that has the time just after. */
-	if (!reading->take_loss || cycles < reading->after ||
-	    (!loss->count && reading->is_continued))
+	if (!reading->take_loss || stream->is_apart ||
+	    cycles < reading->after || (!loss->count && reading->is_continued))
 		return;
 	if (cycles < reading->until)
 		reading->take_loss(reading->data, loss);
@@ -474,4 +490,17 @@ bool read_trace(struct reading *reading)
 	g_array_unref(pass.user_stack);
 	g_free(pass.buffer.values);
 	return is_read;
+}
+
+static bool ignore(void *data, const bt_message *message)
+{
+	(void)data, (void)message;
+	return true;
+}
+
+bool is_decodable(const char *folder)
+{
+	g_autoptr(GPtrArray) parts = find_trace(folder);
+
+	return run_graph(parts, ignore, NULL, true);
 }

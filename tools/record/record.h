@@ -3,13 +3,15 @@
 #ifndef KTRAIL_RECORD_RECORD_H
 #define KTRAIL_RECORD_RECORD_H
 
+#include <ktrail/notes.h>
+
 #include "tools/client/session.h"
 #include "tools/command.h"
 #include "tools/record/options.h"
 
 /* What the recorder adds to a trace's environment. docs/formats.md describes them. */
 #define ENV_FOLLOWS "ktrail_follows"
-#define ENV_FILTERED "ktrail_filtered"
+#define ENV_FILTERED KTRAIL_ENV_FILTERED
 #define ENV_UNFINISHED "ktrail_unfinished"
 #define ENV_SUBJECT "ktrail_subject_pid"
 #define ENV_SUBJECT_FOLDER "ktrail_subject_cwd"

@@ -3,6 +3,7 @@
 
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <wchar.h>
 #include <wctype.h>
 
@@ -258,4 +259,17 @@ int64_t metadata_wall_time(const struct metadata *metadata, uint64_t cycles,
 	cycles += metadata->origin_cycles;
 	*nanoseconds = (long double)(cycles % frequency) * 1e9L / frequency;
 	return (uint64_t)metadata->origin_seconds + cycles / frequency;
+}
+
+void metadata_print_time(FILE *file, const struct metadata *metadata,
+			 uint64_t cycles)
+{
+	uint32_t nanoseconds;
+	time_t seconds = metadata_wall_time(metadata, cycles, &nanoseconds);
+	char text[64] = "?";
+	struct tm parts;
+
+	if (gmtime_r(&seconds, &parts))
+		strftime(text, sizeof(text), "%F %T", &parts);
+	fprintf(file, "%s.%09" PRIu32, text, nanoseconds);
 }

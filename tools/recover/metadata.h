@@ -3,6 +3,8 @@
 #ifndef KTRAIL_RECOVER_METADATA_H
 #define KTRAIL_RECOVER_METADATA_H
 
+#include <stdio.h>
+
 #include "tools/output.h"
 #include "tools/recover/region.h"
 
@@ -50,5 +52,9 @@ bool metadata_copy(const struct metadata *metadata, struct output *output);
 /* A reading of the clock as seconds since the epoch, and nanoseconds. */
 int64_t metadata_wall_time(const struct metadata *metadata, uint64_t cycles,
 			   uint32_t *nanoseconds);
+
+/* The same as a date and a time, in UTC. */
+void metadata_print_time(FILE *file, const struct metadata *metadata,
+			 uint64_t cycles);
 
 #endif

@@ -316,6 +316,8 @@ bool region_read(const struct region *region, uint64_t offset, void *to,
 
 	if (offset > region_size(region) || size > region_size(region) - offset)
 		return false;
+	if (region->bytes)
+		return memcpy(to, region->bytes + offset, size);
 
 	while (size) {
 		size_t within = offset % page_size;

@@ -23,11 +23,15 @@ struct index_page {
 	bool is_swapped;
 };
 
-/* The index pages that were found of one region, in order: at least one. */
+/*
+ * The index pages that were found of one region, in order: at least one. They list no frames
+ * if its @bytes are at hand.
+ */
 struct region {
 	struct memory *memory;
 	const struct index_page *index;
 	size_t nr_index_pages;
+	const uint8_t *bytes;
 };
 
 /**

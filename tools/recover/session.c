@@ -4,7 +4,6 @@
 #include <search.h>
 #include <stdlib.h>
 #include <string.h>
-#include <time.h>
 
 #include "tools/recover/ring.h"
 
@@ -146,19 +145,6 @@ static void recover_ring(struct trace *trace, const struct region *region)
 	trace->harvest->is_incomplete |= !is_readable || stream->nr_lost;
 }
 
-static void print_time(FILE *file, const struct metadata *metadata,
-		       uint64_t cycles)
-{
-	uint32_t nanoseconds;
-	time_t seconds = metadata_wall_time(metadata, cycles, &nanoseconds);
-	char text[64] = "?";
-	struct tm parts;
-
-	if (gmtime_r(&seconds, &parts))
-		strftime(text, sizeof(text), "%F %T", &parts);
-	fprintf(file, "%s.%09" PRIu32, text, nanoseconds);
-}
-
 static void summarize(const struct trace *trace, FILE *file)
 {
 	const struct metadata *metadata = &trace->session->metadata;
@@ -176,9 +162,9 @@ static void summarize(const struct trace *trace, FILE *file)
 		trace->folder, total->nr_packets, plural(total->nr_packets),
 		total->nr_bytes, trace->nr_streams, plural(trace->nr_streams),
 		metadata->format);
-	print_time(file, metadata, total->begin_time);
+	metadata_print_time(file, metadata, total->begin_time);
 	fputs(" to ", file);
-	print_time(file, metadata, total->end_time);
+	metadata_print_time(file, metadata, total->end_time);
 	fputs(" UTC\n", file);
 	if (total->nr_discarded)
 		fprintf(file, "  %" PRIu64 " event%s discarded while it ran\n",
