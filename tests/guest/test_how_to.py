@@ -23,6 +23,11 @@ SECTIONS = {
     "Dynamic probes": "(?s) syncing: .* chdir_entry: .* chdir_exit: .* sleeping: ",
 }
 BOOT, MAPS = "Tracing the boot", "Maps"
+# In the order in which test_fleet.py runs them.
+FLEET = [
+    *("The collector listens", "Each machine streams to it"),
+    *("Each machine ends its stream", "The collector reads one time line"),
+]
 
 
 def scripts():
@@ -39,7 +44,7 @@ def run_section(guest, heading):
 
 @pytest.mark.one_kernel
 def test_every_section_is_run():
-    assert sorted(heading for heading, _ in scripts()) == sorted([*SECTIONS, BOOT, MAPS])
+    assert sorted(heading for heading, _ in scripts()) == sorted([*SECTIONS, BOOT, MAPS, *FLEET])
 
 
 @pytest.mark.one_kernel

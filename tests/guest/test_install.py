@@ -30,6 +30,10 @@ def test_install_and_uninstall(kernel):
     installed |= {f"{modules}/ktrail/include/ktrail/{h}.h" for h in ("clock", "ctf", "events")}
     installed |= {f"{modules}/ktrail/Module.symvers"}
     installed |= {"usr/local/share/bash-completion/completions/ktrail"}
+    installed |= {
+        "etc/ktrail/recorder.conf",
+        "usr/local/lib/systemd/system/ktrail-recorder.service",
+    }
     assert files_after("install") == installed
     fixtures = {f"{modules}/lttng-test.ko", f"{modules}/lttng-clock-plugin-test.ko"}
     assert files_after("install-fixtures") == installed | fixtures

@@ -101,8 +101,43 @@ def test_dkms_builds_for_each_kernel(installed):
 def test_packages_trace_and_leave_nothing(installed, tmp_path):
     with system.Booted(installed, tmp_path) as guest:
         check_tracing(guest, "updates/dkms/ktrail.ko")
-        guest.inside("dpkg --remove ktrail-dkms ktrail-tools")
+        guest.inside("dpkg --purge ktrail-dkms ktrail-tools")
         assert guest.inside(LEFTOVERS) == ""
+
+
+def test_the_unit_under_systemd(installed, tmp_path):
+    with system.Booted(installed, tmp_path) as guest:
+        shell = guest.start_systemd()
+
+        def recorder():
+            return json.loads(shell("ktrail status --json"))["recorder"]
+
+        assert shell("systemctl is-enabled ktrail-recorder || true") == "disabled\n"
+        shell("modprobe ktrail boot=lttng_logger; printf early >/proc/lttng-logger")
+        shell("systemctl enable --now ktrail-recorder; printf kept >/proc/lttng-logger")
+        assert recorder()["name"] == "recorder" and "syscalls" in " ".join(recorder()["events"])
+
+        # A mistake, on a reload and on a restart.
+        age = recorder()["running_seconds"]
+        journal = shell("""
+            echo 'mach = close' >>/etc/ktrail/recorder.conf
+            if systemctl reload ktrail-recorder; then exit 1; fi
+            if systemctl restart ktrail-recorder; then exit 1; fi
+            journalctl --sync; journalctl -u ktrail-recorder
+        """)
+        assert re.search(r"recorder.conf:\d+: .*Did you mean match", journal)
+        assert recorder()["running_seconds"] > age
+
+        shell("""
+            sed -i 's/^mach = close/[trigger asked]\\nmatch = sync/' /etc/ktrail/recorder.conf
+            systemctl start ktrail-recorder; systemctl reload ktrail-recorder
+            until sync; ls /var/log/ktrail/*-asked/trace/metadata; do sleep 1; done
+            systemctl stop ktrail-recorder
+        """)
+        assert recorder() is None
+        boot, replaced, *_, asked = sorted(guest.fetch("/var/log/ktrail").iterdir())
+    assert [event["msg"] for event in Trace(boot).named("lttng_logger")] == ["early"]
+    assert replaced.name.endswith("-replaced") and Trace(asked).named("syscall_entry_sync")
 
 
 def test_dkms_from_a_checkout(chroot):

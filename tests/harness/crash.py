@@ -116,6 +116,17 @@ class CrashingGuest(Guest):
         # Not sooner: the firmware answers a warm reset with another.
         self.ask("set-action", reboot="shutdown")
 
+    def reset_by(self, script, panics=False):
+        """Run a script after which the machine resets, and wait for the next boot."""
+        errors = self.start_fatal(script)
+        excused, self.excused = self.excused, None if panics else self.excused
+        self.ask("set-action", reboot="reset")
+        if self.answer("the boot after a reset", TIMEOUT).strip().isdigit():
+            self.fail(f"the guest survived:\n{script}\n{errors.read_text()}")
+        self.excused = excused
+        if panics:
+            self.excuse_panic("sysrq triggered crash")
+
     def dump(self, path, form):
         """Write a "raw" image of the memory, or one of the formats of dump-guest-memory."""
         if form == "raw":

@@ -85,11 +85,15 @@ BY_RELEASE = {
     # CPU hotplug, and the layout of a dump.
     "cpus": "cpus_that_are_plugged_in hotplug_while_sessions_come_and_go",
     "crash": "sysrq_under_load",
+    # Mapping reserved memory, and hearing of a panic.
+    "black_box": ALL,
 }
 
 # Spinlocks sleep there, interrupts are threads, and a probe can be preempted.
 REAL_TIME = CORE | {
     "storm": ALL,
+    "black_box": ALL,
+    "permanent": ALL,
     "killed": ALL,
     "hangs": ALL,
     "recording": ALL,
@@ -133,6 +137,8 @@ SHORT_ON_DEBUG = {
         a_module_and_a_field_that_holds_a_function a_recorder_is_killed_while_it_samples
     """,
     "cgroups": "events_carry_ids_that_the_trace_maps_to_paths show_and_report_name_the_container",
+    "black_box": "an_unbroken_run_up_to_the_last_event[panic] unloading_frees_the_memory",
+    "permanent": ALL,
     "clock": "sessions_pin_a_clock_and_outlive_it",
     "record": """
         follows_the_whole_family_and_no_stranger follows_a_running_process

@@ -9,6 +9,7 @@ import os
 import shlex
 import shutil
 import subprocess
+import zlib
 
 from harness import build, debian
 from harness import kernel as kernels
@@ -28,7 +29,7 @@ PACKAGES = """
     dkms lttng-tools procps git ccache
     debhelper dh-dkms lintian libkdumpfile-dev libelf-dev zlib1g-dev bash-completion
     libbabeltrace2-dev libdw-dev libglib2.0-dev libjansson-dev liburcu-dev libprotobuf-c-dev
-    protobuf-c-compiler pkgconf
+    protobuf-c-compiler pkgconf libinih-dev systemd
     clang lld llvm flex bison bc libssl-dev
 """
 
@@ -91,7 +92,7 @@ def root(kernel):
             shutil.copy(kernel.modules / f"modules.{name}", folder / "lib/modules" / kernel.release)
         run("depmod", "-b", folder, kernel.release)
 
-    return cached(f"systems/{kernel.release}", fill)
+    return cached(f"systems/{kernel.release}-{zlib.crc32(PACKAGES.encode()):08x}", fill)
 
 
 class Chroot:
@@ -128,6 +129,8 @@ class Chroot:
         """Put a fresh clone of the project as it is now, committed or not, in `ktrail`."""
         built = (".o", ".ko", ".cmd", ".d")
         files = [path for path in project_files("*") if path.suffix not in built]
+        # In a work tree, this is a file.
+        files = [path for path in files if path.name != ".git"]
         build.mirror(ROOT, files, self.work / "origin")
         self.run("""
             rm origin/.mirrored
@@ -150,6 +153,27 @@ class Booted(Machine):
 
     def inside(self, script):
         return self.run(shlex.join(["chroot", ROOT_IN_GUEST, *SHELL, script]))
+
+    def start_systemd(self):
+        """As process 1 of a namespace. Returns what runs a script beside it."""
+        init = "/lib/systemd/systemd --unit=multi-user.target"
+        self.run(f"""
+            mount -t cgroup2 none {ROOT_IN_GUEST}/sys/fs/cgroup
+            chroot {ROOT_IN_GUEST} systemctl mask getty.target systemd-logind lttng-sessiond
+            unshare --pid --fork --mount --root={ROOT_IN_GUEST} --mount-proc \\
+                env container=test {init} >/tmp/systemd.log 2>&1 &
+            until pgrep -x systemd; do kill -0 $!; sleep 1; done
+        """)
+        enter = "nsenter --target $(pgrep -o -x systemd) --pid --mount --root"
+
+        def beside(script):
+            return self.run(f"{enter} {shlex.join([*SHELL, script])}")
+
+        beside("""
+            until systemctl is-system-running --wait | grep -E 'running|degraded' ||
+                [ "$(systemctl is-system-running)" = degraded ]; do sleep 1; done
+        """)
+        return beside
 
     def fetch(self, guest_path):
         return super().fetch(ROOT_IN_GUEST + guest_path)

@@ -14,7 +14,7 @@ from harness.host import ROOT, project_files, run
 INSTALLED = "include/ktrail"
 REQUESTS = ["include/uapi/ktrail/abi", "include/uapi/ktrail/boot.h"]
 STORED = ["include/uapi/ktrail/dump.h", "include/uapi/ktrail/notes.h"]
-STORED += ["include/uapi/ktrail/version.h"]
+STORED += ["include/uapi/ktrail/version.h", "include/uapi/ktrail/box.h"]
 BELOW_CORE = [INSTALLED, *STORED, "lib/", "src/base/"]
 SOURCE_INTERFACE = ["src/core/source.h", "src/core/in_place.h"]
 FOR_SOURCES = [*BELOW_CORE, "include/uapi/ktrail/route.h", *SOURCE_INTERFACE, "probes/common/"]

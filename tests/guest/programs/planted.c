@@ -369,6 +369,18 @@ static void seek(void)
 	lseek(3, 102, SEEK_SET);
 }
 
+/* Uses a descriptor that is older than all that a flood of calls has left in the buffers. */
+static void veteran(void)
+{
+	int fd = MUST(open("/etc/passwd", O_RDONLY));
+
+	for (long long end = now() + atoi(words[0]) * MILLISECOND; now() < end;)
+		close(-1);
+	lseek(fd, 77, SEEK_SET);
+	tell("ready", getpid());
+	pause();
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -381,7 +393,7 @@ int main(int argc, char **argv)
 		{ "worker", worker },	   { "hog", hog },
 		{ "timeout", timeout },	   { "bystander", bystander },
 		{ "flood", flood },	   { "calls", calls },
-		{ "seek", seek },
+		{ "seek", seek },	   { "veteran", veteran },
 	};
 
 	words = argv + 2;
