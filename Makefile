@@ -59,7 +59,7 @@ index_modules = $(if $(DESTDIR),,PATH="$$PATH:/usr/sbin:/sbin" $(DEPMOD) $(relea
 
 .PHONY: all install install-fixtures uninstall clean
 .PHONY: have-headers fit-paths fit-output clean-source
-.PHONY: modules_install deb demo test test-all test-packages bench
+.PHONY: modules_install add-to-kernel deb demo test test-all test-packages bench
 
 all: fit-paths have-headers $(if $(is_separate),clean-source)
 	$(MAKE) $(kbuild) KTRAIL_FIXTURES=$(fixtures) modules
@@ -104,6 +104,9 @@ modules_install: fit-paths have-headers
 	@test -f $(objects)/ktrail.ko || { \
 		echo "No module is built in $(objects). Run 'make' first."; exit 1; } >&2
 	$(MAKE) $(kbuild) $@
+
+add-to-kernel:
+	@packaging/add-to-kernel $(call quote,$(call resolve,$(KERNELDIR)))
 
 deb:
 	@packaging/build-debs

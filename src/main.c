@@ -76,6 +76,8 @@ static void stop_parts(size_t count)
 	}
 }
 
+static bool has_started __initdata __maybe_unused;
+
 static int __init ktrail_init(void)
 {
 	size_t i;
@@ -88,6 +90,7 @@ static int __init ktrail_init(void)
 			return error;
 		}
 	}
+	has_started = true;
 	return 0;
 }
 
@@ -97,7 +100,23 @@ static void __exit ktrail_exit(void)
 	stop_parts(ARRAY_SIZE(parts));
 }
 
+#ifdef MODULE
 module_init(ktrail_init);
+#else
+/* /proc/sys is filled only later. */
+static int __init ktrail_finish_init(void)
+{
+	if (!has_started)
+		return 0;
+	kt_host_read_boot_id();
+	kt_sysctl_open_missing();
+	return kt_metadata_init();
+}
+
+/* Before any driver, but after the clock source, /proc and tracefs, which are fs_initcalls. */
+fs_initcall_sync(ktrail_init);
+late_initcall_sync(ktrail_finish_init);
+#endif
 module_exit(ktrail_exit);
 
 /* Scripts look for a kernel tracer by this name. */

@@ -1,6 +1,7 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "probes/common/common.h"
 #include "src/base/host.h"
+#include "src/base/symbols.h"
 
 struct walk {
 	void (*visit)(const struct text_symbol *symbol, void *data);
@@ -30,10 +31,23 @@ static void take_line(char *line, void *data)
 			walk->data);
 }
 
+static int take_symbol(const char *name, unsigned long address,
+		       unsigned long size, void *data)
+{
+	const struct walk *walk = data;
+
+	walk->visit(&(struct text_symbol){ address, name, "" }, walk->data);
+	return 0;
+}
+
 int kt_for_each_text_symbol(void (*visit)(const struct text_symbol *symbol,
 					  void *data),
 			    void *data)
 {
-	return kt_read_proc_lines("kallsyms", take_line,
-				  &(struct walk){ visit, data });
+	struct walk walk = { visit, data };
+
+	/* A built-in ktrail starts before there is that file, or any module. */
+	if (system_state < SYSTEM_RUNNING && IS_BUILT_IN)
+		return kt_for_each_symbol(NULL, take_symbol, &walk);
+	return kt_read_proc_lines("kallsyms", take_line, &walk);
 }

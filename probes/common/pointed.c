@@ -50,7 +50,8 @@ static char *end_text(char *text, size_t length, size_t room,
 
 char *kt_put_text(char *to, const char *text, size_t room)
 {
-	size_t length = strnlen(text, room);
+	/* Not a size_t, for which GCC imagines a copy of all memory. */
+	unsigned int length = strnlen(text, room);
 
 	memcpy(to, text, length);
 	return end_text(to, length, room, length == room ? CUT_MARKER : "");

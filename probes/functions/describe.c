@@ -6,17 +6,9 @@
 
 #include "lib/ctf/check.h"
 #include "probes/functions/function.h"
+#include "src/base/arch.h"
 
 #define LABELS_MAX 256
-
-/* Those that regs_get_kernel_argument() finds. */
-#if !defined(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API)
-#define ARGUMENTS_WITHIN_REACH 0
-#elif defined(CONFIG_X86_64)
-#define ARGUMENTS_WITHIN_REACH BTF_ARGUMENTS_MAX
-#else
-#define ARGUMENTS_WITHIN_REACH 8
-#endif
 
 /**
  * struct member - one of a pattern's
@@ -251,6 +243,19 @@ static bool describe(struct builder *builder, struct function *function,
 	return event->event.names.name && !draft->error;
 }
 
+/* On a 32-bit machine, one wide argument would move all that follow it. */
+static bool is_within_reach(const struct btf_prototype *prototype)
+{
+	unsigned int i;
+
+	for (i = 0; i < prototype->nr_arguments; i++) {
+		if (i >= ARCH_ARGUMENTS_WITHIN_REACH ||
+		    prototype->arguments[i].shape.size > sizeof(long))
+			return false;
+	}
+	return prototype->result.size <= sizeof(long);
+}
+
 /* A compiler's copy of a function, which has a dot in its name, may take other arguments. */
 static bool read_prototype(struct builder *builder, const struct match *match)
 {
@@ -258,7 +263,7 @@ static bool read_prototype(struct builder *builder, const struct match *match)
 	       match->nr_sites == 1 && match->nr_symbols <= 1 &&
 	       kt_btf_read_prototype(builder->types, match->prototype,
 				     &builder->prototype) &&
-	       builder->prototype.nr_arguments <= ARGUMENTS_WITHIN_REACH;
+	       is_within_reach(&builder->prototype);
 }
 
 struct function *kt_function_create(const struct match *match,

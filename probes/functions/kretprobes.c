@@ -64,7 +64,7 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	struct ktrail_site site = {
 		.regs = regs,
 		.address = return_address_of(instance, regs),
-		.is_interruptible = regs_are_interruptible(regs),
+		.is_interruptible = return_is_interruptible(regs),
 	};
 
 	if (likely(hook))

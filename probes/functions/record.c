@@ -5,15 +5,15 @@
 #include <linux/uaccess.h>
 
 #include "probes/functions/function.h"
+#include "src/base/arch.h"
 
 static __always_inline u64 value_of(const struct function_step *step,
 				    struct pt_regs *regs, u64 duration)
 {
-#ifdef CONFIG_HAVE_FUNCTION_ARG_ACCESS_API
 	if (step->from < BTF_ARGUMENTS_MAX)
-		return regs_get_kernel_argument(regs, step->from);
-#endif
-	return step->from == FROM_RESULT ? regs_return_value(regs) : duration;
+		return arch_argument(regs, step->from);
+	return step->from == FROM_RESULT ? arch_function_result(regs) :
+					   duration;
 }
 
 static bool read_memory(void *to, unsigned long address, size_t size)

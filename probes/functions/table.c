@@ -294,7 +294,7 @@ int kt_function_table_init(void)
 	int error = register_module_notifier(&module_notifier);
 
 	if (!error)
-		ftrace_switch = kt_sysctl_open(FTRACE_SWITCH);
+		kt_sysctl_open(&ftrace_switch, FTRACE_SWITCH);
 	return error;
 }
 

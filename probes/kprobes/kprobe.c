@@ -109,11 +109,14 @@ static bool may_record(struct kernel_probe *probe)
 
 /* The unwinder starts from @regs, whose instruction pointer the kernel may have moved on. */
 static void record_at(unsigned long address, struct pt_regs *regs,
-		      struct ktrail_event *event, const void *payload,
-		      size_t size)
+		      bool is_return, struct ktrail_event *event,
+		      const void *payload, size_t size)
 {
-	const struct ktrail_site site = { event, regs, address,
-					  regs_are_interruptible(regs) };
+	const struct ktrail_site site = {
+		event, regs, address,
+		is_return ? return_is_interruptible(regs) :
+			    regs_are_interruptible(regs)
+	};
 	unsigned long given = instruction_pointer(regs);
 	const struct ktrail_site *outer;
 
@@ -138,7 +141,8 @@ static int on_instruction(struct kprobe *kprobe, struct pt_regs *regs)
 	unsigned long ip = (unsigned long)kprobe->addr;
 
 	if (may_record(probe))
-		record_at(ip, regs, probe->events[ON_ENTRY], &ip, sizeof(ip));
+		record_at(ip, regs, false, probe->events[ON_ENTRY], &ip,
+			  sizeof(ip));
 	else
 		count_missed_calls(probe, 1);
 	return 0;
@@ -164,9 +168,10 @@ static int on_entry(struct kretprobe_instance *instance, struct pt_regs *regs)
 
 	call.ip = (unsigned long)hook->kp.addr;
 	call.parent_ip = kt_caller_at_entry(hook, instance, regs);
-	on_stack = kt_swap_caller(regs, call.parent_ip);
-	record_at(call.ip, regs, probe->events[ON_ENTRY], &call, sizeof(call));
-	kt_swap_caller(regs, on_stack);
+	on_stack = arch_swap_caller(regs, call.parent_ip);
+	record_at(call.ip, regs, false, probe->events[ON_ENTRY], &call,
+		  sizeof(call));
+	arch_swap_caller(regs, on_stack);
 	return 0;
 }
 
@@ -183,8 +188,8 @@ static int on_return(struct kretprobe_instance *instance, struct pt_regs *regs)
 	call.ip = (unsigned long)hook->kp.addr;
 	call.parent_ip = kt_caller_at_return(instance, regs);
 	if (may_record(probe))
-		record_at(call.parent_ip, regs, probe->events[ON_EXIT], &call,
-			  sizeof(call));
+		record_at(call.parent_ip, regs, true, probe->events[ON_EXIT],
+			  &call, sizeof(call));
 	else
 		count_missed(probe->events[ON_EXIT], 1);
 	return 0;
@@ -455,7 +460,7 @@ static int kprobes_init(void)
 	int error = kt_namesakes_init();
 
 	if (!error)
-		ftrace_switch = kt_sysctl_open(FTRACE_SWITCH);
+		kt_sysctl_open(&ftrace_switch, FTRACE_SWITCH);
 	return error;
 }
 

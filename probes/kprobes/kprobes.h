@@ -2,6 +2,7 @@
 #ifndef KTRAIL_PROBES_KPROBES_KPROBES_H
 #define KTRAIL_PROBES_KPROBES_KPROBES_H
 
+#include "src/base/arch.h"
 #include "src/base/compat/kprobes.h"
 
 /* caller.c: who called a probed function, when other tracers have hooked its return too. */
@@ -21,12 +22,6 @@ unsigned long kt_caller_at_entry(const struct kretprobe *own,
 
 unsigned long kt_caller_at_return(struct kretprobe_instance *instance,
 				  struct pt_regs *regs);
-
-/*
- * At the entry, puts @address where an unwinder looks for the caller, and returns
- * what was there. It does nothing where the unwinder needs no help.
- */
-unsigned long kt_swap_caller(struct pt_regs *regs, unsigned long address);
 
 /* namesakes.c: static functions may share a name, and a kprobe would take the first. */
 

@@ -12,6 +12,7 @@
 #include <linux/slab.h>
 
 #include "probes/common/common.h"
+#include "src/base/compat/modules.h"
 
 /* Names are noted by their hashes. A collision costs a reading, and no more. */
 #define SEEN_BITS 21

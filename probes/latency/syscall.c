@@ -5,6 +5,7 @@
 #include <asm/syscall.h>
 
 #include "probes/latency/latency.h"
+#include "src/base/arch.h"
 
 /* With its NUL. It is copied whole, and the payload ends after the NUL. */
 #define CALL_NAME_SIZE 32
@@ -63,7 +64,7 @@ static void on_entry(void *data, struct pt_regs *regs, long number)
 			(unsigned long)number < NR_syscalls ?
 				number + in_compat_syscall() * NR_syscalls :
 				UNKNOWN;
-		slot->time = ktime_get_mono_fast_ns();
+		atomic64_set(&slot->time, ktime_get_mono_fast_ns());
 	} else if (rcu_access_pointer(latency->slots.usable)) {
 		ktrail_count_missed(&latency->event, 1);
 	}
@@ -74,7 +75,7 @@ static __always_inline void record(const struct thread_slot *slot,
 				   struct pt_regs *regs, long result)
 {
 	size_t index = array_index_nospec(slot->value, ARRAY_SIZE(names));
-	u64 duration = nanoseconds_since(slot->time);
+	u64 duration = nanoseconds_since(atomic64_read(&slot->time));
 	struct slow_call *call = ktrail_stage(&latency->event);
 
 	if (!call)
@@ -83,7 +84,7 @@ static __always_inline void record(const struct thread_slot *slot,
 	put_comm(call->comm, current);
 	call->tid = current->pid;
 	/* The upper half of a 32-bit call's result means nothing. */
-	call->ret = likely(index < NR_syscalls)	     ? result :
+	call->ret = likely(index < NR_syscalls)	     ? arch_call_result(regs) :
 		    syscall_get_error(current, regs) ?:
 						       (u32)result;
 	memcpy(call->name, names[index], sizes[index]);
@@ -97,9 +98,9 @@ static void on_exit(void *data, struct pt_regs *regs, long result)
 
 	preempt_disable_notrace();
 	slot = thread_slot_find(&latency->slots, current);
-	if (likely(slot && slot->time)) {
+	if (likely(slot && atomic64_read(&slot->time))) {
 		record(slot, regs, result);
-		slot->time = 0;
+		atomic64_set(&slot->time, 0);
 	}
 	preempt_enable_notrace();
 }

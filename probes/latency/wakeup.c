@@ -37,7 +37,7 @@ static void on_waking(void *data, struct task_struct *task)
 	preempt_disable_notrace();
 	slot = thread_slot_find_or_claim(&latency->slots, task);
 	if (likely(slot))
-		WRITE_ONCE(slot->time, ktime_get_mono_fast_ns());
+		atomic64_set(&slot->time, ktime_get_mono_fast_ns());
 	else if (rcu_access_pointer(latency->slots.usable))
 		ktrail_count_missed(&latency->event, 1);
 	preempt_enable_notrace();
@@ -48,10 +48,10 @@ static __always_inline u64 take_time(const struct task_struct *task)
 {
 	struct thread_slot *slot =
 		task->pid ? thread_slot_find(&latency->slots, task) : NULL;
-	u64 time = slot ? READ_ONCE(slot->time) : 0;
+	u64 time = slot ? atomic64_read(&slot->time) : 0;
 
 	if (time)
-		WRITE_ONCE(slot->time, 0);
+		atomic64_set(&slot->time, 0);
 	return time;
 }
 

@@ -4,6 +4,7 @@
 #include <linux/security.h>
 
 #include "probes/mappings/mappings.h"
+#include "src/base/arch.h"
 #include "src/base/compat/compat.h"
 #include "src/base/host.h"
 
@@ -29,8 +30,7 @@ static char __percpu *paths;
 /* In the process, which has its memory locked for writing. Preemption is off. */
 static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
 {
-#ifdef CONFIG_HAVE_FUNCTION_ARG_ACCESS_API
-	struct vm_area_struct *vma = (void *)regs_get_kernel_argument(regs, 0);
+	struct vm_area_struct *vma = (void *)arch_argument(regs, 0);
 	struct mapper mapper = { .pid = current->tgid, .is_new = true };
 
 	if (!(vma->vm_flags & VM_EXEC) || vma->vm_mm != current->mm)
@@ -41,7 +41,6 @@ static int on_mmap(struct kprobe *probe, struct pt_regs *regs)
 	else
 		mapper.path = this_cpu_ptr(paths);
 	kt_mapping_record(&mapper, vma);
-#endif
 	return 0;
 }
 
@@ -50,7 +49,7 @@ static int start_probing(void)
 {
 	int error;
 
-	if (!IS_ENABLED(CONFIG_HAVE_FUNCTION_ARG_ACCESS_API))
+	if (!ARCH_ARGUMENTS_WITHIN_REACH)
 		return -EOPNOTSUPP;
 	error = security_locked_down(LOCKDOWN_KPROBES);
 	if (error)

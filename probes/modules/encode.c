@@ -143,10 +143,11 @@ static size_t copy_text(struct encoder *encoder,
 	char *to = (char *)writer->data + ctf_writer_size(writer);
 	const char *text = value->data ?: "(null)";
 	size_t max = value->data ? value->count : SIZE_MAX;
-	size_t length = strnlen(text, min(max, limit + 1));
+	/* Not a size_t, for which GCC imagines a copy of all memory. */
+	unsigned int length = strnlen(text, min(max, limit + 1));
 
 	*is_whole = length <= limit;
-	length = min(length, limit);
+	length = min_t(size_t, length, limit);
 	memcpy(to, text, length);
 	return strnlen(to, length);
 }

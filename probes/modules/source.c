@@ -8,6 +8,7 @@
 
 #include "probes/common/common.h"
 #include "probes/modules/modules.h"
+#include "src/base/compat/modules.h"
 #include "src/base/deferred.h"
 
 KTRAIL_DECLARE_SOURCE(module);

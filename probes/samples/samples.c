@@ -50,6 +50,8 @@ struct sampler {
 	u64 __percpu *counts;
 };
 
+#ifdef CONFIG_PERF_EVENTS
+
 /*
  * What the counter has really advanced. So a sample that comes late, since interrupts were
  * off or perf has throttled it, stands for all the time before it.
@@ -111,6 +113,10 @@ static void on_sample(struct perf_event *event, struct perf_sample_data *data,
 	record(sampler, regs, period);
 	ktrail_set_site(outer);
 }
+
+#else
+#define on_sample NULL
+#endif
 
 static void report_cpu(struct percpu_perf *perf, unsigned int cpu, int error)
 {

@@ -12,6 +12,7 @@
 #include <linux/topology.h>
 #include <linux/utsname.h>
 
+#include "src/base/arch.h"
 #include "src/base/compat/compat.h"
 #include "src/base/host.h"
 
@@ -85,26 +86,31 @@ static void dump_partition(char *line, void *session)
 			    { .text = name });
 }
 
+struct cpu_model {
+	const char *architecture;
+	const char *vendor;
+	unsigned int family;
+	unsigned int number;
+	const char *name;
+	unsigned int nr_cores;
+};
+
 static void dump_cpu(struct ktrail_session *session, unsigned int cpu)
 {
 	u16 package = topology_physical_package_id(cpu);
 	u16 core = topology_core_id(cpu);
-#ifdef CONFIG_X86
-	const struct cpuinfo_x86 *info = &cpu_data(cpu);
+	struct cpu_model model = {
+		.architecture = init_utsname()->machine,
+		.nr_cores =
+			cpumask_weight(topology_core_cpumask(cpu)) /
+			(cpumask_weight(topology_sibling_cpumask(cpu)) ?: 1),
+	};
 
-	dump_record(session, DUMP_CPU_TOPOLOGY, { .text = "x86" }, { cpu },
-		    { .text = info->x86_vendor_id }, { info->x86 },
-		    { info->x86_model }, { .text = info->x86_model_id },
-		    { package }, { core }, { info->booted_cores });
-#else
-	unsigned int cores = cpumask_weight(topology_core_cpumask(cpu)) /
-			     cpumask_weight(topology_sibling_cpumask(cpu));
-
-	dump_record(session, DUMP_CPU_TOPOLOGY,
-		    { .text = init_utsname()->machine }, { cpu },
-		    { .text = NULL }, { 0 }, { 0 }, { .text = NULL },
-		    { package }, { core }, { cores });
-#endif
+	arch_describe_cpu(cpu, &model);
+	dump_record(session, DUMP_CPU_TOPOLOGY, { .text = model.architecture },
+		    { cpu }, { .text = model.vendor }, { model.family },
+		    { model.number }, { .text = model.name }, { package },
+		    { core }, { model.nr_cores });
 }
 
 static void dump_cpus(struct ktrail_session *session)

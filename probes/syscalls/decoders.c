@@ -350,6 +350,25 @@ static const struct ctf_field fd_sets_fields[] = {
 	FD_SET_FIELDS("exceptfds"),
 };
 
+/* An fd_set is an array of longs. Where their first bytes come last, only whole ones will do. */
+static size_t fd_set_unit(const struct cursor *cursor)
+{
+	if (!PORT_BIG_ENDIAN)
+		return 1;
+	return cursor->is_compat ? sizeof(u32) : sizeof(long);
+}
+
+/* So that byte n has the descriptors from 8 * n on, as on other machines. */
+static void order_fd_set(u8 *bytes, size_t size, size_t unit)
+{
+	size_t at, i;
+
+	for (at = 0; unit > 1 && at < size; at += unit) {
+		for (i = 0; i < unit / 2; i++)
+			swap(bytes[at + i], bytes[at + unit - 1 - i]);
+	}
+}
+
 /* select() looks no further than the descriptor table, whatever it is told. */
 static size_t fd_set_size(int count)
 {
@@ -366,15 +385,18 @@ static void write_fd_sets(struct cursor *cursor, const unsigned long *arg)
 		min_t(size_t, (cursor->share - 1) / 3 - sizeof(u16), SZ_4K);
 	size_t size = syscall_result(cursor) < 0 ? 0 : fd_set_size(arg[0]);
 	u8 *overflow = cursor_claim(cursor, sizeof(*overflow));
+	size_t unit = fd_set_unit(cursor);
 	int set;
 
 	*overflow = 0;
 	for (set = 1; set <= 3; set++) {
-		u16 length = arg[set] ? min(size, room) : 0;
+		u16 length = arg[set] ? min(size, round_down(room, unit)) : 0;
+		u8 *bytes = cursor->at + sizeof(length);
 
-		if (!kt_cursor_read(cursor, cursor->at + sizeof(length),
-				    arg[set], length))
+		if (!kt_cursor_read(cursor, bytes, arg[set],
+				    round_up(length, unit)))
 			length = 0;
+		order_fd_set(bytes, length, unit);
 		if (arg[set] && length < size)
 			*overflow = 1;
 		cursor_put(cursor, &length, sizeof(length));

@@ -4,7 +4,7 @@
 #define KTRAIL_PROBES_SYSCALLS_DECODERS_H
 
 #include "probes/common/common.h"
-#include "probes/syscalls/arch.h"
+#include "probes/syscalls/abi.h"
 
 /* The least room that kt_cursor_put_text() needs: any of its markers fits. */
 #define CURSOR_TEXT_MIN 16

@@ -139,7 +139,8 @@ static void add_value(struct side *side, const char *name, const char *type,
 
 	integer = find_integer_type(type);
 	size = integer->size;
-	if (side->event->event.names.is_compat && value < SYSCALL_ARGS)
+	if (syscall_abi_is_32_bit(side->event->event.names.is_compat) &&
+	    value < SYSCALL_ARGS)
 		size = min_t(unsigned int, size, sizeof(u32));
 	kt_draft_add_field(
 		&side->draft, name,
@@ -301,7 +302,7 @@ static bool add_synonyms(struct syscall *call, const char *name)
 	struct event_names *names = &call->entry.event.names;
 	char words[SYNONYMS_SIZE];
 	size_t length = kt_syscall_synonyms(
-		words, name, names->is_compat || BITS_PER_LONG == 32);
+		words, name, syscall_abi_is_32_bit(names->is_compat));
 
 	if (!length)
 		return true;
@@ -350,18 +351,18 @@ static void strip_time_width(char *name)
 struct syscall *kt_syscall_describe(const char *name, enum syscall_abi abi,
 				    const struct syscall_metadata **natives)
 {
-	bool is_compat = abi != SYSCALL_NATIVE;
-	const struct syscall_row *row = kt_syscall_find_row(name, is_compat);
+	bool is_32_bit = syscall_abi_is_32_bit(abi);
+	const struct syscall_row *row = kt_syscall_find_row(name, is_32_bit);
 	const struct syscall_metadata *meta;
 	char stem[KTRAIL_NAME_SIZE];
 	struct syscall *call;
 	int covered = 0;
 
 	strscpy(stem, name, sizeof(stem));
-	if (is_compat)
+	if (is_32_bit)
 		strip_time_width(stem);
-	row = row ?: kt_syscall_find_row(stem, is_compat);
-	meta = find_metadata(natives, stem);
+	row = row ?: kt_syscall_find_row(stem, is_32_bit);
+	meta = find_metadata(natives, abi == SYSCALL_NATIVE ? name : stem);
 
 	call = start_call(abi, row && row->flags & NEW_REGS);
 	if (!call)

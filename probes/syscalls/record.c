@@ -75,7 +75,7 @@ static __always_inline void gather(const struct syscall_event *event,
 				   struct pt_regs *regs, unsigned long *values)
 {
 	syscall_get_arguments(current, regs, values);
-	values[SYSCALL_RET] = syscall_get_return_value(current, regs);
+	values[SYSCALL_RET] = arch_call_result(regs);
 	values[SYSCALL_NUMBER] = syscall_get_nr(current, regs);
 	if (unlikely(event->event.names.is_compat))
 		narrow(values, regs);

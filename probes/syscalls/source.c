@@ -339,7 +339,7 @@ static int add_call(struct syscall *call, enum syscall_abi abi, unsigned int nr)
 
 	if (!call)
 		return -ENOMEM;
-	if (kt_syscall_may_be_an_exec(abi, nr))
+	if (arch_may_be_an_exec(abi != SYSCALL_NATIVE, nr))
 		call->entry.loses_number = call->exit.loses_number = true;
 	call->exit.may_find_note = call->exit.loses_number;
 	/* lttng's list must ascend, and events are listed in the order of adding. */

@@ -22,6 +22,8 @@
 #include <linux/kernel.h>
 #include <linux/string.h>
 
+#include "src/base/arch.h"
+
 #define BACKWARD_CLONE \
 	"flags:hex+clone_flags:hex newsp:hex parent_tid - child_tid:hex"
 #define HALVES(name) name "_lo:u32 " name "_hi:u32 "
@@ -50,6 +52,9 @@ static const struct syscall_row rows[] = {
 	{ "clock_settime", "which_clock tp" },
 #ifdef CONFIG_CLONE_BACKWARDS
 	{ "clone", BACKWARD_CLONE },
+#elif defined(CONFIG_CLONE_BACKWARDS2)
+	{ "clone",
+	  "newsp:hex flags:hex+clone_flags:hex parent_tid child_tid -" },
 #else
 	{ "clone",
 	  "flags:hex+clone_flags:hex newsp:hex parent_tid child_tid -" },
@@ -383,8 +388,8 @@ static const struct syscall_row rows[] = {
 	{ "writev", "fd =vec vlen" },
 };
 
-/* The 32-bit calls that have no native twin, or differ from it. */
-static const struct syscall_row compat_rows[] = {
+/* The 32-bit calls that have no 64-bit twin, or differ from it. */
+static const struct syscall_row narrow_rows[] = {
 	{ "accept4", "fd =upeer_sockaddr+>:peer =upeer_addrlen:int_at flags" },
 	{ "adjtimex_time32", "=utp" },
 	{ "chown16", "filename:text user:u16 group:u16", ECHO },
@@ -471,7 +476,7 @@ static const struct syscall_row compat_rows[] = {
 	{ "utimensat_time32", "dfd filename:text t flags" },
 	{ "utimes_time32", "filename:text t" },
 	{ "waitpid", "pid:int stat_addr options:int", ECHO },
-#ifdef CONFIG_ARM64
+#ifdef ARCH_PAIRS_ARE_ALIGNED
 	/* A 64-bit argument takes two registers, and the first is an even one. */
 	{ "fadvise64_64",
 	  "fd:int advice:int " HALVES("offset") HALVES("len") },
@@ -496,11 +501,11 @@ static const struct syscall_row *search(const struct syscall_row *row,
 	return NULL;
 }
 
-const struct syscall_row *kt_syscall_find_row(const char *name, bool is_compat)
+const struct syscall_row *kt_syscall_find_row(const char *name, bool is_32_bit)
 {
 	const struct syscall_row *row = NULL;
 
-	if (is_compat)
-		row = search(compat_rows, ARRAY_SIZE(compat_rows), name);
+	if (is_32_bit)
+		row = search(narrow_rows, ARRAY_SIZE(narrow_rows), name);
 	return row ?: search(rows, ARRAY_SIZE(rows), name);
 }

@@ -21,7 +21,7 @@ struct syscall_row {
 };
 
 /* NULL if the call has no row. */
-const struct syscall_row *kt_syscall_find_row(const char *name, bool is_compat);
+const struct syscall_row *kt_syscall_find_row(const char *name, bool is_32_bit);
 
 #define SYNONYMS_SIZE 96
 

@@ -4,12 +4,28 @@
 # serves it, so the hand-written ones come first.
 tp-units := fork packets tasks interrupts processor memory mappings files devices network sockets
 
-tp-src := $(src)/probes/tracepoints
+tp-src := $(top)/probes/tracepoints
 tp-gen := generated/tracepoints
 tp-wrappers := $(tp-units:%=$(tp-gen)/%.c)
 
 tp-need-perf := run_time read_back carrier
 left-out += $(if $(CONFIG_PERF_EVENTS),,$(tp-need-perf:%=probes/tracepoints/%.o))
+
+# A tree has no list of exports until all is linked. There a class may use what the rest
+# of ktrail does, and these, which every supported kernel exports.
+tp-sure := dev_driver_string strncpy $(if $(CONFIG_BLOCK),blk_fill_rwbs blk_status_to_errno) \
+	$(if $(CONFIG_NET),skb_copy_bits) $(if $(CONFIG_INET),in6addr_any ipv6_skip_exthdr)
+tp-others := $(filter-out $(left-out) probes/tracepoints/source.o,$(ktrail-y))
+tp-symvers := $(if $(in-tree),$(obj)/$(tp-gen)/symvers,$(objtree)/Module.symvers)
+
+quiet_cmd_tp_symvers = GEN     $@
+      cmd_tp_symvers = mkdir -p $(@D); \
+	{ $(NM) -u $(real-prereqs); printf 'U %s\n' $(tp-sure); } | \
+	awk 'NF == 2 { print 0, $$2, "vmlinux" }' | sort -u >$@
+
+$(obj)/$(tp-gen)/symvers: $(addprefix $(obj)/,$(tp-others)) FORCE
+	$(call if_changed,tp_symvers)
+
 ktrail-y += $(tp-wrappers:.c=.o)
 
 # Sparse lacks this operator, and so does not check the headers that may be missing.
@@ -27,13 +43,13 @@ $(obj)/$(tp-gen)/units.h: FORCE
 
 quiet_cmd_tp_scan = SCAN    $*
       cmd_tp_scan = NM="$(NM)" OBJDUMP="$(OBJDUMP)" $(CONFIG_SHELL) \
-	$(tp-src)/compiled/scan.sh $* $@ $(objtree)/Module.symvers \
+	$(tp-src)/compiled/scan.sh $* $@ $(tp-symvers) \
 	$(CC) $(trial-flags)
 
 $(addprefix $(obj)/,$(tp-wrappers)): $(obj)/$(tp-gen)/%.c: \
 		$(tp-src)/compiled/%.c $(tp-src)/compiled/scan.sh \
 		$(tp-src)/compiled/unexported.awk $(obj)/$(tp-gen)/units.h \
-		$(objtree)/Module.symvers FORCE | $(obj)/generated/features.h \
+		$(tp-symvers) FORCE | $(obj)/generated/features.h \
 		$(obj)/generated/kmem_cache.h
 	$(call if_changed_dep,tp_scan)
 
@@ -48,4 +64,4 @@ $(obj)/$(tp-gen)/summary: $(tp-src)/compiled/summary.awk \
 
 $(obj)/probes/tracepoints/source.o: $(obj)/$(tp-gen)/summary
 
-targets += $(tp-wrappers) $(tp-gen)/units.h $(tp-gen)/summary
+targets += $(tp-wrappers) $(tp-gen)/units.h $(tp-gen)/summary $(tp-gen)/symvers

@@ -10,6 +10,8 @@
 #include "probes/tracepoints/pack.h"
 #include "src/base/compat/compat.h"
 
+#ifdef CONFIG_PERF_EVENTS
+
 static void deliver(struct perf_event *perf, struct perf_sample_data *sample,
 		    struct pt_regs *regs)
 {
@@ -42,8 +44,6 @@ static void report_cpu(struct percpu_perf *perf, unsigned int cpu, int error)
 
 static int open_perf(struct dynamic_event *dynamic)
 {
-	if (!IS_ENABLED(CONFIG_PERF_EVENTS))
-		return -EOPNOTSUPP;
 	dynamic->perf = (struct percpu_perf){
 		.attr = TRACE_EVENT_ATTRIBUTES(dynamic->type),
 		.handler = deliver,
@@ -51,6 +51,10 @@ static int open_perf(struct dynamic_event *dynamic)
 	};
 	return kt_percpu_perf_open(&dynamic->perf);
 }
+
+#else
+#define open_perf(dynamic) (-EOPNOTSUPP)
+#endif
 
 /* Field i has the value at @places[i]; for a string, its address. Preemption is off. */
 static void on_synthetic(void *data, u64 *values, unsigned int *places)

@@ -4,6 +4,8 @@
 #include <linux/module.h>
 #include <linux/slab.h>
 
+#include "src/base/compat/modules.h"
+
 /* The labels' text follows @mappings. */
 struct labels {
 	struct list_head node;

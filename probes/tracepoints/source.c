@@ -225,7 +225,7 @@ static int tracepoints_init(void)
 {
 	int error;
 
-	schedstats_switch = kt_sysctl_open("sys/kernel/sched_schedstats");
+	kt_sysctl_open(&schedstats_switch, "sys/kernel/sched_schedstats");
 
 	/*
 	 * A kernel checks only what a module imports. The arguments of its

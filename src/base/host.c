@@ -1,14 +1,18 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "src/base/host.h"
 
+#include <linux/delay.h>
 #include <linux/file.h>
 #include <linux/proc_ns.h>
+#include <linux/security.h>
 #include <linux/tracepoint.h>
 
-uuid_t kt_boot_id;
+#define TRACEFS_PATIENCE (5 * HZ)
+
+uuid_t kt_boot_id, kt_boot_mark;
 long kt_mount_ns_offset __ro_after_init = -1;
 
-static void read_boot_id(void)
+void kt_host_read_boot_id(void)
 {
 	struct file *file = kt_open_proc("sys/kernel/random/boot_id");
 	char text[UUID_STRING_LEN + 1] = "";
@@ -36,9 +40,33 @@ static void find_mount_ns_offset(void)
 	fput(file);
 }
 
+/* A work item fills it, and makes this file after those of the events. */
+static void wait_for_tracefs(void)
+{
+	struct vfsmount *tracefs = kt_mount("tracefs");
+	unsigned long end = jiffies + TRACEFS_PATIENCE;
+	struct file *file;
+
+	if (IS_ERR(tracefs))
+		return;
+	while (IS_ERR(file = kt_open_in(tracefs, "README")) &&
+	       time_before(jiffies, end))
+		msleep(1);
+	if (!IS_ERR(file))
+		fput(file);
+	mntput(tracefs);
+}
+
 int kt_host_init(void)
 {
-	read_boot_id();
+	if (IS_BUILT_IN) {
+		if (!security_locked_down(LOCKDOWN_TRACEFS))
+			wait_for_tracefs();
+		uuid_gen(&kt_boot_mark);
+	} else {
+		kt_host_read_boot_id();
+		kt_boot_mark = kt_boot_id;
+	}
 	find_mount_ns_offset();
 	return 0;
 }

@@ -34,18 +34,25 @@ void *kt_read_sysfs_file(const char *path, size_t *size);
  * A setting of /proc that is 0 or 1. It is kept open, so that reading it takes no
  * lock that a mount would. NULL stands for one that the kernel lacks, or is on.
  */
-struct file *kt_sysctl_open(const char *path);
+void kt_sysctl_open(struct file **file, const char *path);
+void kt_sysctl_open_missing(void);
 bool kt_sysctl_is_off(struct file *file);
 void kt_sysctl_close(struct file *file);
 
 /* NULL if the kernel proper has no such tracepoint. */
 struct tracepoint *kt_find_tracepoint(const char *name);
 
-/* Finds the two values below. It only logs a failure. */
+#define IS_BUILT_IN (!__is_defined(MODULE))
+
+/* Finds the values below, and only logs a failure. Built in, that is too early for the boot id. */
 int kt_host_init(void);
+void kt_host_read_boot_id(void);
 
 /* The null UUID if the kernel does not tell. */
 extern uuid_t kt_boot_id;
+
+/* Tells this boot's memory from an earlier one's. It is that id or, built in, a random one. */
+extern uuid_t kt_boot_mark;
 
 /* Of the ns_common in the kernel's private struct mnt_namespace, or -1. */
 extern long kt_mount_ns_offset;

@@ -120,11 +120,29 @@ int kt_read_proc_lines(const char *path, void (*visit)(char *line, void *data),
 	return read_lines(kt_open_proc(path), visit, data);
 }
 
-struct file *kt_sysctl_open(const char *path)
-{
-	struct file *file = kt_open_proc(path);
+/* Only a built-in ktrail looks at them again, while it still starts. */
+static struct missing_sysctl {
+	struct file **file;
+	const char *path;
+} missing[4];
+static size_t nr_missing;
 
-	return IS_ERR(file) ? NULL : file;
+void kt_sysctl_open(struct file **file, const char *path)
+{
+	struct file *opened = kt_open_proc(path);
+
+	if (!IS_ERR(opened))
+		*file = opened;
+	else if (nr_missing < ARRAY_SIZE(missing))
+		missing[nr_missing++] = (struct missing_sysctl){ file, path };
+}
+
+void kt_sysctl_open_missing(void)
+{
+	size_t i, count = nr_missing;
+
+	for (i = 0; i < count; i++)
+		kt_sysctl_open(missing[i].file, missing[i].path);
 }
 
 bool kt_sysctl_is_off(struct file *file)

@@ -67,10 +67,23 @@ bool kt_memory_is_short(void)
 	return available_pages() < reserved_pages() / 2;
 }
 
+atomic_long_t kt_nr_mapped_pages;
+
+/* A 32-bit kernel has little room for mappings, and needs it for stacks and devices too. */
+static bool has_address_space(u64 size)
+{
+#if BITS_PER_LONG == 32
+	return size + PFN_PHYS(atomic_long_read(&kt_nr_mapped_pages)) <=
+	       (VMALLOC_END - VMALLOC_START) / 4 * 3;
+#else
+	return size >> PAGE_SHIFT < INT_MAX;
+#endif
+}
+
 bool kt_memory_is_affordable(u64 size)
 {
 	long spare = available_pages() - reserved_pages();
 
 	return spare > 0 && size >> PAGE_SHIFT <= spare &&
-	       size >> PAGE_SHIFT < INT_MAX && size <= LONG_MAX;
+	       has_address_space(size);
 }

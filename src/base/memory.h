@@ -3,6 +3,7 @@
 #ifndef KTRAIL_BASE_MEMORY_H
 #define KTRAIL_BASE_MEMORY_H
 
+#include <linux/atomic.h>
 #include <linux/crc32.h>
 #include <linux/types.h>
 
@@ -12,6 +13,9 @@ int kt_memory_init(void);
 
 /* Check this before each small allocation that a caller could pile up. */
 bool kt_memory_is_short(void);
+
+/* Those of all regions. */
+extern atomic_long_t kt_nr_mapped_pages;
 
 /* Can the machine spare this much without coming near the OOM killer? */
 bool kt_memory_is_affordable(u64 size);

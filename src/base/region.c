@@ -99,8 +99,10 @@ int kt_region_alloc(struct region *region, u64 size, int node,
 	if (!error) {
 		region->base = vmap(region->pages, region->nr_pages, VM_MAP,
 				    PAGE_KERNEL);
-		if (region->base)
+		if (region->base) {
+			atomic_long_add(region->nr_pages, &kt_nr_mapped_pages);
 			return 0;
+		}
 		error = -ENOMEM;
 	}
 
@@ -125,8 +127,10 @@ int kt_region_borrow(struct region *region, void *base, phys_addr_t address,
 void kt_region_free(struct region *region)
 {
 	kt_region_unmark(region);
-	if (!region->lent_frame)
+	if (!region->lent_frame) {
 		vunmap(region->base);
+		atomic_long_sub(region->nr_pages, &kt_nr_mapped_pages);
+	}
 	free_region_pages(region);
 }
 
@@ -136,10 +140,10 @@ static u64 place_witness(void)
 	uuid_t *copy = per_cpu_ptr(&witness, cpumask_first(cpu_possible_mask));
 
 	/* Without SMP it is ordinary module data, which no later boot clears. */
-	if (!IS_ENABLED(CONFIG_SMP) || uuid_is_null(&kt_boot_id))
+	if (!IS_ENABLED(CONFIG_SMP) || uuid_is_null(&kt_boot_mark))
 		return 0;
 
-	uuid_copy(copy, &kt_boot_id);
+	uuid_copy(copy, &kt_boot_mark);
 	if (is_vmalloc_addr(copy))
 		return PFN_PHYS(vmalloc_to_pfn(copy)) + offset_in_page(copy);
 	return virt_to_phys(copy);
@@ -158,7 +162,7 @@ static void write_index(struct region *region, size_t number,
 	index->page_size = PAGE_SIZE;
 	index->first_page = first;
 	index->own_frame = page_to_pfn(page);
-	export_uuid(index->boot_id, &kt_boot_id);
+	export_uuid(index->boot_id, &kt_boot_mark);
 	index->label = *label;
 	index->witness = place_witness();
 	for (i = 0; i < FRAMES_PER_INDEX && first + i < region->nr_pages; i++)

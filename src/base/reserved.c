@@ -7,8 +7,11 @@
 #include <linux/of.h>
 #include <linux/of_reserved_mem.h>
 
+#include "src/base/arch.h"
 #include "src/base/compat/compat.h"
 #include "src/base/host.h"
+
+#ifdef MODULE
 
 #define LINE_SIZE 32
 
@@ -29,7 +32,6 @@ static const char *read_map_entry(struct vfsmount *sysfs, unsigned int index,
 	return line;
 }
 
-/* The kernel's own map calls both what memmap= sets aside and the firmware's areas reserved. */
 static bool is_ram_to_the_firmware(struct reserved_place place)
 {
 	struct vfsmount *sysfs = kt_mount("sysfs");
@@ -53,6 +55,20 @@ static bool is_ram_to_the_firmware(struct reserved_place place)
 	return covered == place.size;
 }
 
+#else
+
+static bool is_ram_to_the_firmware(struct reserved_place place)
+{
+	u64 at = 0;
+
+	while (at < place.size &&
+	       arch_firmware_calls_it_ram(place.address + at))
+		at += PAGE_SIZE;
+	return at >= place.size;
+}
+
+#endif
+
 static bool meets(struct reserved_place place, unsigned long flags,
 		  unsigned long description)
 {
@@ -68,6 +84,7 @@ static const char *check_range(struct reserved_place place)
 		return "the kernel uses that memory. Set it aside with memmap=SIZE$ADDRESS, whose $ a boot loader may need escaped";
 	if (meets(place, IORESOURCE_MEM, IORES_DESC_PERSISTENT_MEMORY_LEGACY))
 		return "that memory is a disk. Set it aside with a $ in memmap=, not with a !";
+	/* The kernel's own map calls both what memmap= sets aside and the firmware's areas reserved. */
 	if (!is_ram_to_the_firmware(place))
 		return "the firmware does not give all of it as RAM, so it may be a device's. /sys/firmware/memmap has the ranges";
 	return NULL;
@@ -223,7 +240,7 @@ const char *kt_reserved_map(struct reserved_memory *memory,
 		kt_reserved_unmap(memory);
 		return "it cannot be mapped";
 	}
-	if (!IS_ENABLED(CONFIG_X86) && !IS_ENABLED(CONFIG_ARCH_HAS_PMEM_API))
+	if (!WRITES_CACHES_BACK)
 		pr_warn("this kernel cannot write caches back (CONFIG_ARCH_HAS_PMEM_API), so a reset may lose the latest events\n");
 	return NULL;
 }
@@ -239,11 +256,5 @@ void kt_reserved_unmap(struct reserved_memory *memory)
 
 void kt_reserved_write_back(void *start, size_t size)
 {
-#ifdef CONFIG_X86
-	clflush_cache_range(start, size);
-#else
-	arch_wb_cache_pmem(start, size);
-	/* The partner is the next boot, which must not find a later write without this one. */
-	wmb();
-#endif
+	arch_write_back(start, size);
 }

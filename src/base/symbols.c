@@ -6,6 +6,7 @@
 #include <linux/sizes.h>
 #include <linux/slab.h>
 
+#include "src/base/compat/modules.h"
 #include "src/base/host.h"
 
 struct symbol {
@@ -71,7 +72,7 @@ static int walk_module(const struct module *module, symbol_visitor *visit,
 		       void *data)
 {
 	int result = 0;
-#ifdef CONFIG_KALLSYMS
+#if defined(CONFIG_KALLSYMS) && defined(CONFIG_MODULES)
 	const struct mod_kallsyms *table = &module->core_kallsyms;
 	unsigned int i;
 
@@ -116,7 +117,7 @@ static struct kobject *next_folder(struct kset *all, struct kobject *previous)
 int kt_for_each_module(int (*visit)(struct module *module, void *data),
 		       void *data)
 {
-	struct kset *all = THIS_MODULE->mkobj.kobj.kset;
+	struct kset *all = modules_in_sysfs();
 	struct kobject *folder = NULL;
 	int result = 0;
 

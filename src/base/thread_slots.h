@@ -13,11 +13,11 @@
 /* A task's slot is one of this many, from its hash on. */
 #define THREAD_SLOT_WINDOW 32
 
-/* The rest is zero when @owner claims it. */
+/* The rest is zero when @owner claims it. A plain @time could tear on a 32-bit machine. */
 struct thread_slot {
 	struct task_struct *owner;
 	unsigned long value;
-	u64 time;
+	atomic64_t time;
 };
 
 /**
@@ -86,7 +86,7 @@ thread_slot_find_or_claim(struct thread_slots *slots, struct task_struct *task)
 static inline void thread_slot_release(struct thread_slot *slot)
 {
 	slot->value = 0;
-	slot->time = 0;
+	atomic64_set(&slot->time, 0);
 	/* Pairs with the exchange of the next owner. */
 	smp_store_release(&slot->owner, NULL);
 }

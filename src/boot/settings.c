@@ -6,9 +6,11 @@
 #include <linux/ctype.h>
 #include <linux/log2.h>
 #include <linux/math64.h>
+#include <linux/memblock.h>
 #include <linux/moduleparam.h>
 #include <linux/slab.h>
 
+#include "src/base/host.h"
 #include "src/boot/boot.h"
 
 /* For a black box that has not been told what to record. These cost little. */
@@ -18,40 +20,50 @@
 
 static char *events, *syscalls, *contexts, *size, *mode, *reserve;
 
+/* A built-in ktrail gets its parameters before there is a slab, and never afterwards. */
+static __ref char *make_text(size_t size)
+{
+#ifdef MODULE
+	return kmalloc(size, GFP_KERNEL);
+#else
+	return memblock_alloc(size, 1);
+#endif
+}
+
+static void free_text(void *text)
+{
+	if (!IS_BUILT_IN)
+		kfree(*(char **)text);
+}
+
+static int store_text(char **to, const char *before, const char *value)
+{
+	size_t size = strlen(before ?: "") + strlen(value) + sizeof(",");
+	char *text = make_text(size);
+
+	if (!text)
+		return -ENOMEM;
+	snprintf(text, size, "%s%s%s", before ?: "", before ? "," : "", value);
+	free_text(to);
+	*to = text;
+	return 0;
+}
+
 static int set_text(const char *value, const struct kernel_param *parameter)
 {
-	char *text = kstrdup(value ?: "", GFP_KERNEL);
-
-	swap(text, *(char **)parameter->arg);
-	kfree(text);
-	return *(char **)parameter->arg ? 0 : -ENOMEM;
+	return store_text(parameter->arg, NULL, value ?: "");
 }
 
 /* A list that is given twice is both lists. */
 static int add_to_list(const char *value, const struct kernel_param *parameter)
 {
-	char **list = parameter->arg;
-	char *text;
-
-	if (!*list)
-		return set_text(value, parameter);
-
-	text = kasprintf(GFP_KERNEL, "%s,%s", *list, value ?: "");
-	if (!text)
-		return -ENOMEM;
-	kfree(*list);
-	*list = text;
-	return 0;
+	return store_text(parameter->arg, *(char **)parameter->arg,
+			  value ?: "");
 }
 
 static int get_text(char *to, const struct kernel_param *parameter)
 {
 	return scnprintf(to, PAGE_SIZE, "%s\n", *(char **)parameter->arg ?: "");
-}
-
-static void free_text(void *text)
-{
-	kfree(*(char **)text);
 }
 
 static const struct kernel_param_ops text_ops = {

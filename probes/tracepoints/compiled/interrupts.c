@@ -11,7 +11,7 @@
 #include <trace/events/csd.h>
 #endif
 
-#ifdef CONFIG_X86
+#if __has_include(<asm/trace/irq_vectors.h>)
 #include <asm/trace/irq_vectors.h>
 #endif
 

@@ -11,7 +11,7 @@
 #include <trace/events/notifier.h>
 #endif
 
-#ifdef CONFIG_X86
+#if __has_include(<asm/trace/fpu.h>)
 #include <asm/fpu/xstate.h>
 #include <asm/msr-trace.h>
 #include <asm/trace/fpu.h>

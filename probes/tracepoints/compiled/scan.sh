@@ -84,7 +84,8 @@ drop_failing() {
 
 # Prints "CLASS REASON" for each function that would keep the module from linking.
 find_unexported() {
-	"${NM:-nm}" -u "$work/unit.o" >"$work/undefined"
+	# PowerPC's kbuild gives it an option.
+	${NM:-nm} -u "$work/unit.o" >"$work/undefined"
 	"${OBJDUMP:-objdump}" -r "$work/unit.o" >"$work/relocations"
 	awk -f "$here/unexported.awk" "$symvers" "$work/undefined" \
 		"$work/relocations"

@@ -12,6 +12,11 @@ function function_of(name) {
 	return name
 }
 
+function toc_entry(offset) {
+	sub(/^(\.toc)?(\+0x)?0*/, "", offset)
+	return "toc " offset
+}
+
 FILENAME == ARGV[1] {
 	if ($3 == "vmlinux")
 		exported[$2] = 1
@@ -31,9 +36,15 @@ FILENAME == ARGV[2] {
 	next
 }
 
+# PowerPC reaches data through the entries of a table, which count as functions here.
+section == ".toc" && $1 ~ /^[0-9a-f]+$/ {
+	users[++uses] = toc_entry($1)
+	used[uses] = function_of($3)
+}
+
 user != "" && $1 ~ /^[0-9a-f]+$/ {
 	users[++uses] = user
-	used[uses] = function_of($3)
+	used[uses] = $3 ~ /^\.toc/ ? toc_entry($3) : function_of($3)
 }
 
 END {
@@ -50,6 +61,8 @@ END {
 
 	for (i = 1; i <= faults; i++) {
 		class = faulty[i]
+		if (class ~ /^toc /)
+			continue
 		if (!sub(/^tp_probe_/, "", class))
 			class = "*"
 		print class, lacks[faulty[i]], "is not exported"

@@ -9,7 +9,7 @@ endif
 ifdef CONFIG_GENERIC_ATOMIC64
 $(error ktrail needs 64-bit atomic instructions. This kernel emulates them with locks (CONFIG_GENERIC_ATOMIC64), on which a tracer could deadlock)
 endif
-ifeq ($(wildcard $(objtree)/Module.symvers),)
+ifeq ($(in-tree)$(wildcard $(objtree)/Module.symvers),)
 $(error ktrail must know what the kernel exports, but its tree has no Module.symvers. Build the kernel and its modules: modules_prepare is not enough)
 endif
 # The compiler splits -Wp,-MMD,FILE there. Newer kbuilds give it a relative path.
@@ -33,7 +33,7 @@ trial-flags = $(filter-out -w --no-warnings,$(c_flags)) -Wno-error \
 # generated/features.h defines KTRAIL_HAVE_NAME for each tests/name.c that
 # compiles against this kernel.
 
-feature-names := $(basename $(notdir $(wildcard $(src)/src/base/compat/tests/*.c)))
+feature-names := $(basename $(notdir $(wildcard $(top)/src/base/compat/tests/*.c)))
 feature-results := $(feature-names:%=generated/features/%.h)
 
 quiet_cmd_feature = PROBE   $*
@@ -43,7 +43,7 @@ quiet_cmd_feature = PROBE   $*
 	fi >$@
 
 # The command holds the kernel's paths and flags, but not its contents.
-$(obj)/generated/features/%.h: $(src)/src/base/compat/tests/%.c \
+$(obj)/generated/features/%.h: $(top)/src/base/compat/tests/%.c \
 		$(objtree)/include/generated/autoconf.h FORCE
 	$(call if_changed,feature)
 
@@ -54,14 +54,15 @@ $(obj)/generated/features.h: $(addprefix $(obj)/,$(feature-results)) FORCE
 	$(call if_changed,features)
 
 # Newer kernels keep struct kmem_cache private, but their headers come with its BTF.
-# Without that or pahole, this file is empty.
+# Without that or pahole, this file is empty. So it is in a tree, whose vmlinux comes later.
+kernel-btf := $(if $(in-tree),,$(wildcard $(objtree)/vmlinux))
 quiet_cmd_kmem_cache = GEN     $@
       cmd_kmem_cache = mkdir -p $(@D); \
-	{ $(or $(PAHOLE),pahole) -F btf -C kmem_cache $(objtree)/vmlinux 2>/dev/null || true; } | \
+	{ $(or $(PAHOLE),pahole) -F btf -C kmem_cache $(or $(kernel-btf),/dev/null) 2>/dev/null || true; } | \
 	awk -v wanted='flags name object_size size' -f $< >$@
 
-$(obj)/generated/kmem_cache.h: $(src)/src/base/compat/members.awk \
-		$(objtree)/Module.symvers $(wildcard $(objtree)/vmlinux) FORCE
+$(obj)/generated/kmem_cache.h: $(top)/src/base/compat/members.awk \
+		$(objtree)/include/generated/autoconf.h $(kernel-btf) FORCE
 	$(call if_changed,kmem_cache)
 
 targets += $(feature-results) generated/features.h generated/kmem_cache.h

@@ -14,6 +14,7 @@
 #include <linux/tracepoint.h>
 
 #include "generated/features.h"
+#include "src/base/compat/modules.h"
 
 #ifndef KTRAIL_HAVE_COPY_SPLICE_READ
 #define copy_splice_read generic_file_splice_read

@@ -6,6 +6,6 @@
 
 #ifdef KTRAIL_HAVE_EXCEPTION_EVENTS
 #include <trace/events/exceptions.h>
-#elif defined(CONFIG_X86)
+#elif __has_include(<asm/trace/exceptions.h>)
 #include <asm/trace/exceptions.h>
 #endif

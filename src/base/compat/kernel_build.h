@@ -8,7 +8,9 @@
 
 #include "generated/features.h"
 
-#if defined(KTRAIL_HAVE_UTSVERSION_HEADER)
+#if defined(KTRAIL_IN_TREE)
+/* The build gets its number only after ktrail is compiled. */
+#elif defined(KTRAIL_HAVE_UTSVERSION_HEADER)
 #include <generated/utsversion.h>
 #elif defined(KTRAIL_HAVE_COMPILE_HEADER)
 #include <generated/compile.h>

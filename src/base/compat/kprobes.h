@@ -5,25 +5,14 @@
 #include <linux/kprobes.h>
 #include <linux/sched.h>
 
-#include "generated/features.h"
+#include "src/base/arch.h"
+#include "src/base/compat/compat.h"
 
 #if !defined(CONFIG_KRETPROBES)
 /* No return probe can be registered, so no handler asks. */
 #define get_kretprobe(instance) ((struct kretprobe *)NULL)
 #elif !defined(KTRAIL_HAVE_GET_KRETPROBE)
 #define get_kretprobe(instance) ((instance)->rp)
-#endif
-
-/* At a function's entry: its return address, and how return probes name its frame. */
-#if defined(CONFIG_X86)
-#define entry_return_address(regs) regs_get_kernel_stack_nth(regs, 0)
-#define entry_frame(regs) kernel_stack_pointer(regs)
-#elif defined(CONFIG_ARM64)
-#define entry_return_address(regs) procedure_link_pointer(regs)
-#define entry_frame(regs) frame_pointer(regs)
-#else
-#define entry_return_address(regs) 0UL
-#define entry_frame(regs) 0UL
 #endif
 
 /* The current task's hooked returns, innermost first. */
@@ -52,6 +41,16 @@
 #else
 #define KRETPROBE_LISTS_PER_CPU false
 #endif
+
+/* A trampoline that does not save the flags has not changed them either. */
+static inline bool return_is_interruptible(struct pt_regs *regs)
+{
+#ifdef ARCH_RETURNS_LACK_FLAGS
+	return !irqs_disabled();
+#else
+	return regs_are_interruptible(regs);
+#endif
+}
 
 /* For the return handler, by when the kernel has looked past its own trampolines. */
 static inline unsigned long

@@ -72,7 +72,7 @@ struct box_ring {
 	struct ring *ring;
 	size_t size;
 	phys_addr_t address;
-	u64 unsealed;
+	atomic64_t unsealed;
 };
 
 /* So many fit the page that follows a ring. */

@@ -63,14 +63,14 @@ static void seal_ring(struct box_ring *own, bool may_sleep)
 {
 	struct ring *ring = own->ring;
 	struct ring_span span = kt_ring_sample(ring);
-	u64 start = max(READ_ONCE(own->unsealed), span.oldest);
+	u64 start = max_t(u64, atomic64_read(&own->unsealed), span.oldest);
 
 	for (; start < span.head && seal_packet(own, start);
 	     start += ring->slot_mask + 1) {
 		if (may_sleep)
 			cond_resched();
 	}
-	WRITE_ONCE(own->unsealed, start);
+	atomic64_set(&own->unsealed, start);
 	kt_reserved_write_back(ring, sizeof(*ring));
 }
 

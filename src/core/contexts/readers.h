@@ -34,7 +34,6 @@ const struct context_value *kt_context_value(const char *name);
 
 /* A call stack is a u32 count, then that many addresses, innermost first. */
 #define HAS_KERNEL_STACKS IS_ENABLED(CONFIG_STACKTRACE)
-#define HAS_USER_STACKS IS_ENABLED(CONFIG_X86)
 
 /* A stack that is this deep ends with one more entry, of all ones. */
 #define STACK_MAX_FRAMES 128

@@ -167,7 +167,7 @@ static int add_stack(struct context_set *set, struct context_step *step,
 	const char *length = is_user ? "_" USER_STACK "_length" :
 				       "_" KERNEL_STACK "_length";
 
-	if (is_user ? !HAS_USER_STACKS : !HAS_KERNEL_STACKS) {
+	if (!is_user && !HAS_KERNEL_STACKS) {
 		pr_notice_ratelimited("this kernel lacks the context %s\n",
 				      name);
 		return -ENOSYS;
@@ -280,7 +280,7 @@ unsigned int kt_context_needs(const struct context_config *config)
 		return 0;
 	if (HAS_KERNEL_STACKS && !strcmp(config->name, KERNEL_STACK))
 		return KTRAIL_NEEDS_KERNEL_NAMES;
-	if (HAS_USER_STACKS && !strcmp(config->name, USER_STACK))
+	if (!strcmp(config->name, USER_STACK))
 		return KTRAIL_NEEDS_MAPPINGS;
 	return IS_ENABLED(CONFIG_CGROUPS) &&
 			       !strcmp(config->name, "cgroup_id") ?

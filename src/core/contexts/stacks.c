@@ -1,16 +1,14 @@
 // SPDX-License-Identifier: GPL-2.0
 #include "src/core/contexts/readers.h"
 
-#include <linux/module.h>
+#include <linux/compat.h>
 #include <linux/ptrace.h>
 #include <linux/sched/task_stack.h>
 #include <linux/stacktrace.h>
 #include <linux/uaccess.h>
 
-#ifdef CONFIG_X86
-#include <asm/unwind.h>
-#endif
-
+#include "src/base/arch.h"
+#include "src/base/own_code.h"
 #include "src/base/seen_code.h"
 
 #define UNWOUND_MAX (STACK_MAX_FRAMES + STACK_TRACER_FRAMES)
@@ -55,7 +53,7 @@ static u32 count_tracer_frames(const unsigned long *unwound, u32 count,
 		if (unwound[i] == site)
 			return i;
 	for (i = 0; i < count; i++)
-		if (!within_module(unwound[i], THIS_MODULE))
+		if (!is_own_code(unwound[i]))
 			break;
 	return i;
 }
@@ -69,87 +67,73 @@ static u32 unwind_from_here(void *frames, const struct ktrail_site *site)
 	count = stack_trace_save(unwound, UNWOUND_MAX, 0);
 #endif
 	skipped = count_tracer_frames(unwound, count, site ? site->address : 0);
+	/* Some unwinders cannot get past a probe's trampoline. */
+	if (site && site->regs &&
+	    (skipped == count || unwound[skipped] != site->address)) {
+		put_frame(frames, 0, site->address);
+		return 1;
+	}
 	count = min_t(u32, count - skipped, STACK_MAX_FRAMES);
 	memmove(frames, unwound + skipped, count * sizeof(long));
 	return count;
 }
 
-#ifdef CONFIG_X86
-
-/*
- * An NMI can come while the stack is not yet the current task's, as inside
- * __switch_to(). The frame pointer unwinder then warns, which may be fatal.
- */
-static bool unwinder_may_warn(void)
-{
-	return IS_ENABLED(CONFIG_UNWINDER_FRAME_POINTER) && in_nmi();
-}
-
-/* The unwinder cannot cross the trampoline of an optimised kprobe. */
 static u32 unwind_kernel(void *frames, const struct ktrail_site *site)
 {
-	struct unwind_state state;
+#ifdef ARCH_UNWINDS_FROM_REGISTERS
+	struct arch_unwinder state;
 	unsigned long address;
 	u32 count = 0;
 
-	if (!site || !site->regs)
-		return unwinder_may_warn() ? 0 : unwind_from_here(frames, site);
-
-	put_frame(frames, count++, site->address);
-	unwind_start(&state, current, site->regs, NULL);
-	while (count < STACK_MAX_FRAMES &&
-	       (address = unwind_get_return_address(&state))) {
-		put_frame(frames, count++, address);
-		unwind_next_frame(&state);
+	if (site && site->regs) {
+		put_frame(frames, count++, site->address);
+		arch_for_each_caller(&state, site->regs, address) {
+			put_frame(frames, count++, address);
+			if (count == STACK_MAX_FRAMES)
+				break;
+		}
+		return count;
 	}
-	return count;
+#endif
+	return arch_may_unwind_here() ? unwind_from_here(frames, site) : 0;
 }
 
-/* A frame pointer leads to two words: the next one, and a return address. */
+static unsigned long word_at(const void *bytes, size_t word)
+{
+	return word == sizeof(u32) ? *(const u32 *)bytes :
+				     *(const unsigned long *)bytes;
+}
+
 static u32 unwind_user(void *frames)
 {
 	struct pt_regs *regs = task_pt_regs(current);
-	size_t word = user_64bit_mode(regs) ? sizeof(u64) : sizeof(u32);
+	size_t word = arch_user_word(regs);
 	unsigned long mask = GENMASK(word * BITS_PER_BYTE - 1, 0);
 	unsigned long address = instruction_pointer(regs);
-	unsigned long floor = regs->sp & mask;
-	unsigned long frame = regs->bp & mask;
+	unsigned long floor = user_stack_pointer(regs) & mask;
+	unsigned long frame = arch_user_frame(regs) & mask;
 	u32 count = 0;
 
 	if (!current->mm || current->flags & PF_KTHREAD || !user_mode(regs))
 		return 0;
 
 	while (address && count < STACK_MAX_FRAMES) {
-		u8 words[2 * sizeof(long)] = {};
+		unsigned long words[2];
 
 		put_frame(frames, count++, address);
 		note_seen_code(address);
 		/* Code without frame pointers leaves anything there. */
-		if (frame < floor || !IS_ALIGNED(frame, word) ||
-		    copy_from_user_nmi(words, (void __user *)frame, 2 * word))
+		if (!frame || frame < floor || !IS_ALIGNED(frame, word) ||
+		    arch_read_user(words, (void __user *)frame, 2 * word))
 			break;
 
 		floor = frame + 2 * word;
-		memcpy(&frame, words, sizeof(frame));
-		memcpy(&address, words + word, sizeof(address));
-		frame &= mask;
+		frame = word_at(words, word);
+		address =
+			arch_plain_address(word_at((void *)words + word, word));
 	}
 	return count;
 }
-
-#else
-
-static u32 unwind_kernel(void *frames, const struct ktrail_site *site)
-{
-	return unwind_from_here(frames, site);
-}
-
-static u32 unwind_user(void *frames)
-{
-	return 0;
-}
-
-#endif
 
 void *kt_stack_write_kernel(void *to, const struct ktrail_event *event)
 {

@@ -7,6 +7,7 @@
 
 #include <ktrail/notes.h>
 
+#include "src/base/compat/modules.h"
 #include "src/base/symbols.h"
 
 /* A module's symbols take several notes, each of which can be read by itself. */

@@ -289,11 +289,16 @@ static void join_name_queue(struct file *file, wait_queue_head_t *queue,
 	add_wait_queue(queue, &name_watch);
 }
 
+/* Built in, it is called again once there is a boot id, and a host name to watch. */
 int kt_metadata_init(void)
 {
-	struct file *file = kt_open_proc("sys/kernel/hostname");
+	struct file *file;
 	poll_table table;
 
+	queue_work(kt_workqueue, &refresh_work);
+	if (name_queue)
+		return 0;
+	file = kt_open_proc("sys/kernel/hostname");
 	if (IS_ERR(file))
 		return 0;
 

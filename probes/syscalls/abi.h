@@ -1,10 +1,12 @@
 /* SPDX-License-Identifier: GPL-2.0 */
-/* All that the system call events know of the architecture. */
-#ifndef KTRAIL_PROBES_SYSCALLS_ARCH_H
-#define KTRAIL_PROBES_SYSCALLS_ARCH_H
+/* How system calls are numbered, and where their values are. */
+#ifndef KTRAIL_PROBES_SYSCALLS_ABI_H
+#define KTRAIL_PROBES_SYSCALLS_ABI_H
 
 #include <linux/compat.h>
 #include <asm/syscall.h>
+
+#include "src/base/arch.h"
 
 enum syscall_abi {
 	SYSCALL_NATIVE,
@@ -26,29 +28,22 @@ enum {
 /* Which word of struct pt_regs is this value of a native call? -1 if none is. */
 static inline int syscall_register_of(unsigned int value)
 {
-#ifdef CONFIG_X86_64
-	static const u8 offsets[SYSCALL_RET + 1] = {
-		offsetof(struct pt_regs, di), offsetof(struct pt_regs, si),
-		offsetof(struct pt_regs, dx), offsetof(struct pt_regs, r10),
-		offsetof(struct pt_regs, r8), offsetof(struct pt_regs, r9),
-		offsetof(struct pt_regs, ax),
-	};
+	static const u16 offsets[] = { ARCH_CALL_REGISTERS };
 
-	if (value < ARRAY_SIZE(offsets))
+	if ((int)value < (int)ARRAY_SIZE(offsets))
 		return offsets[value] / sizeof(long);
-#endif
 	return -1;
 }
 
 /* The numbering that the current call uses. */
 static __always_inline enum syscall_abi syscall_current_abi(void)
 {
-#ifdef CONFIG_X86_64
-	/* An x32 call is a native one, with a number far beyond the table. */
-	return in_ia32_syscall();
-#else
-	return in_compat_syscall();
-#endif
+	return IS_ENABLED(CONFIG_COMPAT) && arch_in_compat_call();
+}
+
+static inline bool syscall_abi_is_32_bit(enum syscall_abi abi)
+{
+	return abi != SYSCALL_NATIVE || BITS_PER_LONG == 32;
 }
 
 /* "sys_read", say, or NULL if the headers do not tell. @nr < NR_syscalls. */
@@ -56,11 +51,5 @@ const char *kt_syscall_symbol(enum syscall_abi abi, unsigned int nr);
 
 /* "read", say: the symbol without the prefixes that the kernel gives it. */
 const char *kt_syscall_name_of(const char *symbol);
-
-/*
- * arm64 keeps an exec's number when the new program has the other ABI, in which
- * that number is another call's. Is this such a call?
- */
-bool kt_syscall_may_be_an_exec(enum syscall_abi abi, unsigned int nr);
 
 #endif
