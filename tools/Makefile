@@ -34,6 +34,8 @@ sources += $(sort $(wildcard client/*.c doctor/*.c))
 sources += $(filter-out record/collector.c,$(sort $(wildcard record/*.c)))
 flags := -std=gnu11 -Wall -Wextra -Wshadow -Wmissing-prototypes -I.. -I../include/uapi
 flags += -D_GNU_SOURCE -D_FILE_OFFSET_BITS=64
+# Without this, __u64 is a long on PowerPC.
+flags += -D__SANE_USERSPACE_TYPES__
 libraries :=
 
 # $(call links,HEADERS,LIBRARIES) is "yes" if a program can use them.
@@ -43,17 +45,25 @@ links = $(shell scratch=$$(mktemp) && echo 'int main(void) { return 0; }' | \
 
 have_libc := $(call links,stdio.h linux/types.h)
 
-dump_libraries := -lkdumpfile -lelf -lz
-have_dump_libraries := \
-	$(call links,libkdumpfile/kdumpfile.h gelf.h zlib.h,$(dump_libraries))
+have_zlib := $(call links,zlib.h,-lz)
 
+dump_libraries := -lkdumpfile -lelf
 dump_packages := libkdumpfile-dev libelf-dev zlib1g-dev
+dump_sources := $(patsubst %,recover/%.c,boots dump_file dumps elf_core flattened kdump \
+	kdump_file kdump_header parts spool)
+
+ifeq ($(have_zlib),yes)
+sources += $(filter-out $(dump_sources),$(sort $(wildcard recover/*.c)))
+flags += -DHAVE_ZLIB
+libraries += -lz
+have_dump_libraries := $(call links,libkdumpfile/kdumpfile.h gelf.h,$(dump_libraries))
+have_recorder_libraries := $(call links,ini.h,-linih)
+endif
 
 ifeq ($(have_dump_libraries),yes)
-sources += $(sort $(wildcard recover/*.c))
+sources += $(dump_sources)
 flags += -DHAVE_DUMP_LIBRARIES
-libraries += $(dump_libraries)
-have_recorder_libraries := $(call links,ini.h,-linih)
+libraries := $(dump_libraries) $(libraries)
 endif
 
 ifeq ($(have_recorder_libraries),yes)
@@ -92,12 +102,15 @@ quoted_settings = $(call quote,$(settings))
 
 ifeq ($(have_libc),yes)
 all: $(OUT)/ktrail
+ifneq ($(have_zlib),yes)
+	@echo "Skipped 'ktrail recover --previous': it needs zlib (Debian: zlib1g-dev)."
+endif
 ifneq ($(have_dump_libraries),yes)
-	@echo "Skipped 'ktrail recover': it needs the headers of libkdumpfile, libelf and zlib"
+	@echo "Skipped 'ktrail recover' of dumps: it needs the headers of libkdumpfile, libelf and zlib"
 	@echo "(Debian: $(dump_packages))."
 endif
 ifneq ($(have_recorder_libraries),yes)
-	@echo "Skipped 'ktrail recorder': it needs what 'recover' does, and inih (Debian: libinih-dev)."
+	@echo "Skipped 'ktrail recorder': it needs zlib and inih (Debian: zlib1g-dev libinih-dev)."
 endif
 ifneq ($(have_reading_libraries),yes)
 	@echo "Skipped 'ktrail trace', 'show', 'report' and 'export': they need more libraries"

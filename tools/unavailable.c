@@ -3,6 +3,7 @@
 #include "tools/command.h"
 #include "tools/commands.h"
 #include "tools/record/collector.h"
+#include "tools/recover/recover.h"
 
 #define UNAVAILABLE(word, needs)                                \
 	static enum status refuse_##word(int argc, char **argv) \
@@ -22,18 +23,25 @@
 	"this ktrail was built without '" what "'. Install " needs \
 	", then build it again"
 
-#ifndef HAVE_DUMP_LIBRARIES
-UNAVAILABLE(
-	recover,
-	"the headers of libkdumpfile, libelf and zlib (Debian: " DUMP_PACKAGES
-	")");
+#define FOR_DUMPS                                                              \
+	"the headers of libkdumpfile, libelf and zlib (Debian: " DUMP_PACKAGES \
+	")"
+
+#ifndef HAVE_ZLIB
+UNAVAILABLE(recover, FOR_DUMPS);
+#elif !defined(HAVE_DUMP_LIBRARIES)
+enum status recover_dumps(char **paths, size_t count, const char *boot,
+			  const char *folder)
+{
+	(void)paths, (void)count, (void)boot, (void)folder;
+	complain(REASON("recover DUMP", FOR_DUMPS));
+	return STATUS_FAILED;
+}
 #endif
 
 #ifndef HAVE_RECORDER_LIBRARIES
-UNAVAILABLE(
-	recorder,
-	"the headers of inih, and those that 'recover' needs (Debian: libinih-dev " DUMP_PACKAGES
-	")");
+UNAVAILABLE(recorder,
+	    "the headers of zlib and inih (Debian: zlib1g-dev libinih-dev)");
 #endif
 
 #ifndef HAVE_READING_LIBRARIES

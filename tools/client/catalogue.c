@@ -29,6 +29,12 @@ bool is_module_loaded(void)
 	return !access("/sys/module/ktrail", F_OK);
 }
 
+bool is_built_in(void)
+{
+	return is_module_loaded() &&
+	       access("/sys/module/ktrail/initstate", F_OK);
+}
+
 static int read_items(struct catalogue *catalogue, int fd)
 {
 	ssize_t got;

@@ -25,6 +25,9 @@ extern const char *const route_names[KTRAIL_ROUTES];
 
 bool is_module_loaded(void);
 
+/* Into the kernel. It then counts as loaded. */
+bool is_built_in(void);
+
 /*
  * Adds the events that @pattern matches, or all for "". Returns 0 or an errno:
  * ENOENT if ktrail is not loaded, ENOTTY if it is too old to answer.

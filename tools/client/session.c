@@ -190,12 +190,8 @@ void session_add_stacks(struct session *session)
 
 	if (ioctl(session->channel, KTRAIL_CONTEXT, &kernel))
 		fail("record the kernel's stacks");
-	if (!ioctl(session->channel, KTRAIL_CONTEXT, &user))
-		return;
-	if (errno != ENOSYS)
+	if (ioctl(session->channel, KTRAIL_CONTEXT, &user))
 		fail("record the programs' stacks");
-	complain(
-		"only the kernel's stacks can be recorded on this architecture");
 }
 
 void session_add_cgroup_ids(struct session *session)

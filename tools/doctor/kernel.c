@@ -17,19 +17,29 @@
  * @name: without "CONFIG_"
  * @chosen_by: what to turn on, where @name itself has no prompt
  * @serves: what is lacking without it. NULL for everything
+ * @serves_built_in: the same, where that differs for a ktrail that is built in
  */
 static const struct kernel_option {
 	const char *name;
 	const char *chosen_by;
 	const char *serves;
+	const char *serves_built_in;
 } kernel_options[] = {
-	{ "MODULES", NULL, NULL },
-	{ "PROC_FS", NULL, NULL },
-	{ "EVENT_TRACING", "FTRACE -e ENABLE_DEFAULT_TRACERS", NULL },
-	{ "PERF_EVENTS", NULL, "run-time events and perf counters" },
-	{ "FTRACE_SYSCALLS", NULL, "the arguments of system calls" },
-	{ "KPROBES", NULL, "kernel probes" },
-	{ "UPROBES", "UPROBE_EVENTS", "user space probes" },
+	{ "MODULES", NULL, NULL, "the events of modules" },
+	{ "PROC_FS", NULL, NULL, NULL },
+	{ "EVENT_TRACING", "FTRACE -e ENABLE_DEFAULT_TRACERS", NULL, NULL },
+	{ "SMP", NULL, "proving which boot in a dump was the last", NULL },
+	{ "PERF_EVENTS", NULL, "run-time events, samples and perf counters",
+	  NULL },
+	{ "BPF_EVENTS", "BPF_SYSCALL -e KPROBE_EVENTS",
+	  "counting every missed run-time event", NULL },
+	{ "FTRACE_SYSCALLS", NULL, "the arguments of system calls", NULL },
+	{ "KPROBES", NULL, "kernel probes", NULL },
+	{ "UPROBES", "UPROBE_EVENTS", "user space probes", NULL },
+	{ "DYNAMIC_FTRACE", "FUNCTION_TRACER -e DYNAMIC_FTRACE", "functions",
+	  NULL },
+	{ "DEBUG_INFO_BTF", "DEBUG_INFO_DWARF5 -e DEBUG_INFO_BTF",
+	  "the arguments of functions", NULL },
 };
 
 static const char *read_configuration(void)
@@ -59,17 +69,20 @@ struct finding check_kernel_options(void)
 
 	for (size_t i = 0; i < ARRAY_SIZE(kernel_options); i++) {
 		const struct kernel_option *option = &kernel_options[i];
+		const char *serves =
+			(is_built_in() ? option->serves_built_in : NULL) ?:
+				option->serves;
 
 		if (strstr(configuration,
 			   text_of("\nCONFIG_%s=y", option->name)))
 			continue;
 		if (finding.verdict != VERDICT_FAULT)
-			finding.verdict = option->serves ? VERDICT_WARNING :
-							   VERDICT_FAULT;
+			finding.verdict = serves ? VERDICT_WARNING :
+						   VERDICT_FAULT;
 		finding.cause =
 			text_of("%s%s CONFIG_%s (for %s)", finding.cause,
 				*finding.cause ? "," : "the kernel lacks",
-				option->name, option->serves ?: "any tracing");
+				option->name, serves ?: "any tracing");
 		finding.remedy = text_of("%s -e %s", finding.remedy,
 					 option->chosen_by ?: option->name);
 	}
@@ -149,6 +162,8 @@ struct finding check_signature(void)
 	const char *rule = signing_rule();
 	struct finding finding;
 
+	if (is_built_in())
+		return ALL_WELL("what is built in needs no signature");
 	if (!rule)
 		return ALL_WELL("the kernel loads unsigned modules");
 	if (!*file)

@@ -69,6 +69,16 @@ struct finding check_module(void)
 	const char *builtin =
 		text_of(MODULES "%s/modules.builtin", kernel_release());
 
+	if (is_built_in() && !exists(builtin))
+		return FINDING(
+			WARNING,
+			text_of("ktrail is built into the kernel, but the session daemon cannot start without %s",
+				builtin),
+			text_of("sudo install -D -m 644 -t " MODULES
+				"%s modules.builtin* && sudo depmod  # in the kernel's build",
+				kernel_release()));
+	if (is_built_in())
+		return ALL_WELL("ktrail is built into the kernel");
 	if (!*file)
 		return explain_absence();
 
@@ -103,10 +113,15 @@ struct finding check_modprobe_file(void)
 {
 	/* The daemon asks for the ring buffer's modules first. */
 	const char *rule = ask_command(
-		"modprobe --showconfig | grep -m1 '^install lttng_ring_buffer_'");
+		"modprobe --showconfig | grep -m1 '^install lttng\\(_ring_buffer_\\|[*]\\)'");
 
-	if (strstr(rule, "ktrail"))
+	if (is_built_in() ? *rule : !!strstr(rule, "ktrail"))
 		return ALL_WELL("the session daemon will be given ktrail");
+	if (is_built_in())
+		return FINDING(
+			FAULT,
+			"no modprobe.d file tells the session daemon that it needs no modules",
+			"sudo install -D -m 644 packaging/modprobe-built-in.conf /etc/modprobe.d/ktrail.conf  # in ktrail's source");
 	return FINDING(
 		FAULT,
 		"no modprobe.d file gives ktrail to the session daemon, which asks for lttng-modules",

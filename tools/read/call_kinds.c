@@ -55,6 +55,7 @@ static const struct call_kind rows[] = {
 	CALL("flock", "fd cmd:flock", ON(LOCK)),
 	CALL("fork", NULL, ON(CHILD), DOES(FORK)),
 	CALL("fsync", NULL, ON(DISK)),
+	CALL("ftruncate64", "fd length"),
 	CALL("futex", "uaddr op:futex val utime uaddr2 val3", ON(LOCK)),
 	CALL("futex_wait", NULL, ON(LOCK)),
 	CALL("futex_waitv", NULL, ON(LOCK)),
@@ -108,6 +109,7 @@ static const struct call_kind rows[] = {
 	CALL("preadv", "fd vec vlen pos_l pos_h"),
 	CALL("preadv2", NULL, ON(STREAM)),
 	CALL("pselect6", "n readfds:set writefds:set exceptfds:set tvp sig:pointer", ON(MANY)),
+	CALL("pwrite64", "fd buf count pos"),
 	CALL("pwritev2", NULL, ON(STREAM)),
 	CALL("read", "fd buf count", ON(STREAM)),
 	CALL("readlink", "path buf bufsiz"),
@@ -163,7 +165,8 @@ static const struct call_kind *find_row(const char *event_name)
 {
 	size_t length = strlen(event_name);
 
-	if (g_str_has_suffix(event_name, "_time32"))
+	if (g_str_has_suffix(event_name, "_time32") ||
+	    g_str_has_suffix(event_name, "_time64"))
 		length -= strlen("_time32");
 	for (size_t i = 0; i < ARRAY_SIZE(rows); i++) {
 		if (!strncmp(rows[i].event_name, event_name, length) &&

@@ -1,5 +1,5 @@
 // SPDX-License-Identifier: GPL-2.0
-/* The values are this build's. Where x86 and Arm differ, they are written out. */
+/* The values are this build's. Those that differ on Arm or PowerPC are written out. */
 #include "tools/read/constants.h"
 
 #include <fcntl.h>
@@ -40,7 +40,36 @@
 	       { no_follow, "O_NOFOLLOW" }, N(O_NOATIME), N(O_CLOEXEC), N(O_PATH), \
 	       { 020000000 | directory, "O_TMPFILE" }, { directory, "O_DIRECTORY" }, N(FASYNC)) }
 
-static const struct constants open_on_arm = OPEN("open", 0200000, 0400000, 040000, 0100000);
+#define MAP(no_reserve, locked) \
+	{ "map", LIST(N(MAP_SHARED), N(MAP_PRIVATE), N(MAP_SHARED_VALIDATE), \
+		      { 8, "MAP_DROPPABLE" }), MAP_TYPE, \
+	  LIST(N(MAP_FIXED), N(MAP_ANONYMOUS), { no_reserve, "MAP_NORESERVE" }, N(MAP_POPULATE), \
+	       N(MAP_NONBLOCK), N(MAP_GROWSDOWN), N(MAP_DENYWRITE), N(MAP_EXECUTABLE), \
+	       { locked, "MAP_LOCKED" }, N(MAP_STACK), N(MAP_HUGETLB), N(MAP_SYNC), \
+	       N(MAP_FIXED_NOREPLACE)) }
+
+#define OF_SOCKET(credentials, timeouts) \
+	ONE_OF("of_socket", N(SO_REUSEADDR), N(SO_TYPE), N(SO_ERROR), N(SO_BROADCAST), N(SO_SNDBUF), \
+	       N(SO_RCVBUF), N(SO_KEEPALIVE), N(SO_LINGER), N(SO_REUSEPORT), N(SO_BINDTODEVICE), \
+	       { credentials, "SO_PASSCRED" }, { credentials + 1, "SO_PEERCRED" }, \
+	       { timeouts, "SO_RCVTIMEO" }, { timeouts + 1, "SO_SNDTIMEO" })
+
+/* By how the name of the machine begins. */
+static const struct {
+	const char *machine;
+	struct constants constants;
+} exceptions[] = {
+	{ "aarch64", OPEN("open", 0200000, 0400000, 040000, 0100000) },
+	{ "arm", OPEN("open", 0200000, 0400000, 040000, 0100000) },
+	{ "ppc", OPEN("open", 0400000, 0200000, 040000, 0100000) },
+	{ "ppc", MAP(0x40, 0x80) },
+	{ "ppc", OF_SOCKET(20, 18) },
+	{ "ppc", ONE_OF("ioctl_name", { 0x402c7413, "TCGETS" }, { 0x802c7414, "TCSETS" },
+			{ 0x802c7415, "TCSETSW" }, { 0x802c7416, "TCSETSF" },
+			{ 0x40047477, "TIOCGPGRP" }, { 0x80047476, "TIOCSPGRP" },
+			{ 0x40087468, "TIOCGWINSZ" }, { 0x80087467, "TIOCSWINSZ" },
+			{ 0x4004667f, "FIONREAD" }, { 0x8004667e, "FIONBIO" }) },
+};
 
 static const struct constants all[] = {
 	OPEN("open", 040000, 0100000, 0200000, 0400000),
@@ -89,11 +118,7 @@ static const struct constants all[] = {
 	ONE_OF("madvise", N(MADV_NORMAL), N(MADV_RANDOM), N(MADV_SEQUENTIAL), N(MADV_WILLNEED),
 	       N(MADV_DONTNEED), N(MADV_FREE), N(MADV_REMOVE), N(MADV_DONTFORK), N(MADV_DOFORK),
 	       N(MADV_HUGEPAGE), N(MADV_NOHUGEPAGE), N(MADV_DONTDUMP), N(MADV_WIPEONFORK)),
-	{ "map", LIST(N(MAP_SHARED), N(MAP_PRIVATE), N(MAP_SHARED_VALIDATE),
-		     { 8, "MAP_DROPPABLE" }), MAP_TYPE,
-	  LIST(N(MAP_FIXED), N(MAP_ANONYMOUS), N(MAP_NORESERVE), N(MAP_POPULATE), N(MAP_NONBLOCK),
-	       N(MAP_GROWSDOWN), N(MAP_DENYWRITE), N(MAP_EXECUTABLE), N(MAP_LOCKED), N(MAP_STACK),
-	       N(MAP_HUGETLB), N(MAP_SYNC), N(MAP_FIXED_NOREPLACE)) },
+	MAP(0x4000, 0x2000),
 	ONE_OF("mask_change", N(SIG_BLOCK), N(SIG_UNBLOCK), N(SIG_SETMASK)),
 	ANY_OF("message", N(MSG_OOB), N(MSG_PEEK), N(MSG_DONTROUTE), N(MSG_CTRUNC), N(MSG_TRUNC),
 	       N(MSG_DONTWAIT), N(MSG_EOR), N(MSG_WAITALL), N(MSG_ERRQUEUE), N(MSG_NOSIGNAL),
@@ -102,9 +127,7 @@ static const struct constants all[] = {
 	       N(MS_REMOUNT), N(MS_NOATIME), N(MS_NODIRATIME), N(MS_BIND), N(MS_MOVE), N(MS_REC),
 	       N(MS_SILENT), N(MS_UNBINDABLE), N(MS_PRIVATE), N(MS_SLAVE), N(MS_SHARED), N(MS_RELATIME)),
 	ANY_OF("msync", N(MS_ASYNC), N(MS_INVALIDATE), N(MS_SYNC)),
-	ONE_OF("of_socket", N(SO_REUSEADDR), N(SO_TYPE), N(SO_ERROR), N(SO_BROADCAST), N(SO_SNDBUF),
-	       N(SO_RCVBUF), N(SO_KEEPALIVE), N(SO_LINGER), N(SO_REUSEPORT), N(SO_PASSCRED),
-	       N(SO_PEERCRED), N(SO_RCVTIMEO), N(SO_SNDTIMEO), N(SO_BINDTODEVICE)),
+	OF_SOCKET(16, 20),
 	ONE_OF("of_tcp", N(TCP_NODELAY), N(TCP_MAXSEG), N(TCP_CORK), N(TCP_KEEPIDLE), N(TCP_KEEPINTVL),
 	       N(TCP_KEEPCNT), N(TCP_DEFER_ACCEPT), N(TCP_INFO), N(TCP_QUICKACK), N(TCP_CONGESTION)),
 	ONE_OF("of_ip", N(IPPROTO_IP), N(IPPROTO_ICMP), N(IPPROTO_TCP), N(IPPROTO_UDP),
@@ -143,10 +166,11 @@ static const struct constants all[] = {
 
 const struct constants *find_constants(const char *format, const char *machine)
 {
-	if (!strcmp(format, open_on_arm.format) &&
-	    (g_str_has_prefix(machine, "arm") ||
-	     g_str_has_prefix(machine, "aarch64")))
-		return &open_on_arm;
+	for (size_t i = 0; i < G_N_ELEMENTS(exceptions); i++) {
+		if (g_str_has_prefix(machine, exceptions[i].machine) &&
+		    !strcmp(exceptions[i].constants.format, format))
+			return &exceptions[i].constants;
+	}
 	for (size_t i = 0; i < G_N_ELEMENTS(all); i++) {
 		if (!strcmp(all[i].format, format))
 			return &all[i];

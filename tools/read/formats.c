@@ -368,7 +368,7 @@ static void put_polled(GString *to, const struct argument *argument)
 	put_each(to, argument, put_poll_entry);
 }
 
-/* The bytes of an fd_set, on a little-endian machine. */
+/* Byte n has the descriptors from 8 * n on. */
 static void put_set(GString *to, const struct argument *argument)
 {
 	size_t start = g_string_append_c(to, '[')->len;

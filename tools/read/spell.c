@@ -110,6 +110,25 @@ static void add_argument(GString *to, size_t start, const struct format *format,
 		g_string_truncate(to, before);
 }
 
+/* A 32-bit call passes a 64-bit argument in two. Gives @joined, or NULL. */
+static const struct value *join_halves(const struct value *fields,
+				       const char *name, struct value *joined)
+{
+	g_autofree char *low = g_strconcat(name, "_lo", NULL);
+	g_autofree char *high = g_strconcat(name, "_hi", NULL);
+
+	if (!find_field(fields, low) || !find_field(fields, high))
+		return NULL;
+	*joined = (struct value){
+		.name = name,
+		.number = (uint64_t)field_number(fields, high, 0) << 32 |
+			  field_number(fields, low, 0),
+		.span = 1,
+		.kind = VALUE_SIGNED,
+	};
+	return joined;
+}
+
 static void add_by_row(GString *to, const struct plan *plan,
 		       struct argument *argument)
 {
@@ -118,10 +137,13 @@ static void add_by_row(GString *to, const struct plan *plan,
 	for (unsigned int i = 0; i < plan->words->len; i++) {
 		const struct word *word =
 			&g_array_index(plan->words, struct word, i);
+		struct value joined;
 
 		argument->value =
-			find_field(argument->call->entry, word->field) ?:
-				find_field(argument->call->exit, word->field);
+			find_field(argument->call->entry, word->field)	      ?:
+				find_field(argument->call->exit, word->field) ?:
+				join_halves(argument->call->entry, word->field,
+					    &joined);
 		add_argument(to, start, &word->format, argument);
 	}
 }

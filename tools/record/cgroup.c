@@ -22,7 +22,7 @@ static int open_folder(const char *path, long magic)
 	int fd = open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC);
 	struct statfs system;
 
-	if (fd >= 0 && (fstatfs(fd, &system) || system.f_type != magic)) {
+	if (fd >= 0 && (fstatfs(fd, &system) || (long)system.f_type != magic)) {
 		close(fd);
 		return -1;
 	}

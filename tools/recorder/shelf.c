@@ -63,7 +63,7 @@ static int count_entry(const char *path, const struct stat *file, int type,
 {
 	(void)place;
 	if (type != FTW_NS && is_own(path, file))
-		walk.counted += MAX(file->st_size, file->st_blocks * S_BLKSIZE);
+		walk.counted += MAX(file->st_size, file->st_blocks * DEV_BSIZE);
 	return 0;
 }
 

@@ -13,4 +13,8 @@
 enum status recover(const struct dump_file *files, size_t count,
 		    const uint8_t *boot_id, struct output *output);
 
+/* The same for the parts of a dump at @paths, and a boot id as it was typed. */
+enum status recover_dumps(char **paths, size_t count, const char *boot,
+			  const char *folder);
+
 #endif
