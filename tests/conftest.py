@@ -13,7 +13,7 @@ from harness.host import HarnessError, run, totals_line
 UNIT_TIMEOUT = 600
 
 # A test with some of these markers runs on their kernels only.
-KERNEL_MARKERS = {"debug_kernel": kernels.DEBUG, "rt_kernel": "6.1-rt"}
+KERNEL_MARKERS = {"debug_kernel": kernels.DEBUG, "rt_kernel": "6.1-rt", "armhf_kernel": "armhf"}
 
 
 @pytest.fixture(scope="session")

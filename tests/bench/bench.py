@@ -22,6 +22,7 @@ from bench import (
 )
 from bench.tracers import DRIVERS, OURS, PEER
 from harness import build, kernel
+from harness.architectures import AMD64
 from harness.host import BUILD, ROOT, HarnessError, progress
 
 # Name: the tracers that it applies to, and what yields one's figures as (table, row, value).
@@ -103,10 +104,13 @@ def report(linux, folder, parts):
 def main():
     parts, tracers = chosen("PARTS", PARTS), chosen("TRACERS", DRIVERS)
     linux = kernel.selected()
+    if linux.architecture is not AMD64:
+        # Those guests have no other tracer, and none of the host's programs.
+        parts, tracers = ["events"], [each for each in tracers if each in (OURS, "ftrace")]
     folder = BUILD / "bench" / linux.name
     folder.mkdir(parents=True, exist_ok=True)
     for program in PROGRAMS.split():
-        build.guest_program(ROOT / f"tests/{program}.c")
+        build.guest_program(ROOT / f"tests/{program}.c", linux.architecture)
 
     for part in parts:
         applies_to, measure = PARTS[part]

@@ -5,6 +5,7 @@ import statistics
 
 from bench.cases import CASES, SIGNAL, STEPS, check_recorded, step_cost
 from bench.tracers import DRIVERS, OURS, PEER, Lttng, boot
+from harness.architectures import AMD64
 from harness.host import HarnessError
 
 INSTRUCTIONS = "Instructions added per event"
@@ -27,7 +28,9 @@ def added_cost(driver, case, untraced):
 
 def usual(linux, tracer):
     cases = [case for case in CASES if case.is_in_peer or tracer != PEER]
-    with boot(linux, tracer, has_disk=True) as machine:
+    is_x86 = linux.architecture is AMD64
+    cases = cases if is_x86 else cases[:4]
+    with boot(linux, tracer, has_disk=is_x86) as machine:
         driver = DRIVERS[tracer](machine)
         untraced = {case: step_cost(machine, case) for case in cases}
         for case in cases:

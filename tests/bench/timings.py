@@ -29,6 +29,8 @@ for module in $(ours); do rmmod $module; done
 sleep 2; before=$(held)
 timed 'loading the modules' 'modprobe -a $modules'
 sleep 2; echo "memory that they hold, KiB: $(($(held) - before))" >&3
+echo "of which code and data, KiB: $(awk '/^(ktrail|lttng)/ { n += $2 } END { print n / 1024 }' \
+    /proc/modules)" >&3
 
 lttng-sessiond --daemonize
 lttng create --snapshot --output=/tmp/all

@@ -81,8 +81,9 @@ sessions() {
 }
 
 forking() {
-	local enter=(unshare --map-root-user --fork --pid --mount --uts --ipc --net --cgroup --time)
+	local enter=(unshare --map-root-user --fork --pid --mount --uts --ipc --net --cgroup)
 
+	[ ! -e /proc/self/ns/time ] || enter+=(--time)
 	"${enter[@]}" "${enter[@]}" "${enter[@]}" bash -c 'for i in {1..20}; do (: & :) & done; wait'
 }
 
@@ -113,7 +114,7 @@ following() {
 asking() {
 	local events=/sys/kernel/tracing/dynamic_events cgroup=/sys/fs/cgroup/storm
 
-	echo "p:storm/opening do_sys_openat2 name=+0(\$arg2):ustring" >>$events
+	echo "p:storm/opening do_sys_openat2 name=\$comm" >>$events
 	mkdir $cgroup
 	ktrail record -o "$folder/asked-$1" --stacks --cgroup=/ -e 'storm:opening,trace_marker' \
 		-e 'func:ksys_sync,func:vfs_write,latency:*,sample:cpu-clock@20' -- \

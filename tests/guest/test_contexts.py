@@ -7,6 +7,7 @@ import json
 import pytest
 from support import AWAIT, LOGGER, is_rising, numbers, opaque_trampoline
 
+from harness.architectures import AMD64
 from harness.trace import Trace
 
 IDS = [f"{v}{role}{kind}" for v in ("", "v") for kind in ("uid", "gid") for role in ("", "e", "s")]
@@ -28,6 +29,13 @@ PLAIN, PREEMPTION_OFF, INTERRUPTS_OFF, MIGRATION_OFF, RESCHEDULE_DUE, STALE_NAME
 def add_contexts(*names, channel=None):
     types = " ".join(f"-t {name}" for name in names)
     return f"lttng add-context -k {types} {f'-c {channel}' if channel else ''}"
+
+
+def known(kernel, names):
+    """Those of these contexts that the kernel and its lttng have."""
+    lacking = [] if "CONFIG_TIME_NS" in kernel.config else ["time_ns"]
+    lacking += [] if kernel.architecture is AMD64 else ["callstack-user"]
+    return [name for name in names if name not in lacking]
 
 
 def described(event):

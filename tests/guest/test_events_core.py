@@ -3,6 +3,7 @@
 
 import signal
 
+from test_contexts import symbol_finder
 from trace_events import enable, having, numbers, raw_bytes
 
 from harness import catalogue
@@ -119,7 +120,7 @@ def test_timers(guest):
         if 0.2e9 < event["softexpires"] - event.time <= 0.25e9
         and event["expires"] - event["softexpires"] == 50_000  # the default timer slack
     )
-    assert start["function"] in KERNEL_ADDRESSES
+    assert symbol_finder(guest)(start["function"])[0] == "hrtimer_wakeup"
     timer = {"hrtimer": start["hrtimer"]}
     expiry = having(trace, "timer_hrtimer_expire_entry", function=start["function"], **timer)[-1]
     assert start["softexpires"] <= expiry["now"] <= expiry.time

@@ -25,6 +25,7 @@ def test_every_kind_of_field(guest, sample):
     guest.run(f"insmod {sample}")
     trace = guest.record(enable("sample_*"), f"printf 'some text' >{PARAMETERS}/others")
     full, empty = trace.named("sample_kinds")
+    long = guest.kernel.architecture.widths[0]
     assert full.fields == {
         "small": -5,
         "large": 2**64 - 1,
@@ -42,12 +43,12 @@ def test_every_kind_of_field(guest, sample):
         "_words_length_2": 77,
         "_blob_length": 3,
         "blob": [1, 0, 2],
-        "_mask_length": 1,
-        "mask": [0x0101010101010101],
+        "_mask_length": 64 // long,
+        "mask": [0x0101010101010101 >> (64 - long)] * (64 // long),
         "event": 42,
     }
     assert empty.fields == full.fields | {"text": "", "_words_length": 0, "words": []}
-    assert "pointer:u64x" in catalogue.fields(trace.classes["sample_kinds"])
+    assert f"pointer:u{long}x" in catalogue.fields(trace.classes["sample_kinds"])
     if "sample_relative" in guest.run("ls /sys/kernel/tracing/events/sample"):
         having(trace, "sample_relative", values=[513], after=1)
 

@@ -15,7 +15,7 @@ TRUE = [
     "seqfield3[0] && seqfield4[2] == 3",
     'arrfield2 == "test" && seqfield2 == stringfield',
     r'stringfield == "t*s*" && stringfield2 == "\\\*"',
-    "bitfield_seq[65] && !bitfield_seq[64] && bitfield_array[129] && _seqfield1_length == 4",
+    "bitfield_seq[{1}] && !bitfield_seq[{0}] && bitfield_array[{2}] && _seqfield1_length == 4",
     '$ctx.uid == 0 && $ctx.procname == "ba*"',
     "1 || seqfield4[3]",
 ]
@@ -51,12 +51,15 @@ def modules(guest):
 
 def test_every_source_is_filtered(guest, modules):
     # Each rule judges one occurrence of the fixture's event.
+    long = guest.kernel.architecture.widths[0]
+    bits = long, long + 1, 2 * long + 1
     setup = "".join(
-        rule(FIXTURE, f"intfield == {number} && ({expression})")
+        rule(FIXTURE, f"intfield == {number} && ({expression.format(*bits)})")
         for number, expression in enumerate(TRUE + FALSE)
     )
     setup += rule("signal_generate", 'sig == 23 && comm == "ba*"')
-    setup += rule("lseek", "fd == 3 && (offset & 1) && offset > 9000", "--syscall")
+    seek, offset = ("lseek", "offset") if long == 64 else ("llseek", "offset_low")
+    setup += rule(seek, f"fd == 3 && ({offset} & 1) && {offset} > 9000", "--syscall")
     setup += rule("lttng_logger", '$ctx.uid == 1234 && msg == "*kept*"')
     # The module is not there yet, and only one of its events has each set of fields.
     # The pattern keeps clear of the kernel's own sample_threshold.
@@ -81,7 +84,7 @@ def test_every_source_is_filtered(guest, modules):
     assert [(e["sig"], e["pid"]) for e in trace.named("signal_generate")] == [
         (23, int(trace.output))
     ]
-    assert [(e["fd"], e["offset"]) for e in trace.named("syscall_entry_lseek")] == [
+    assert [(e["fd"], e[offset]) for e in trace.named(f"syscall_entry_{seek}")] == [
         (3, 9001),
         (3, 9003),
     ]

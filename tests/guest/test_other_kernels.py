@@ -112,7 +112,10 @@ def test_what_the_kernel_lacks_is_refused_and_named(small_guest):
     options = json.loads(report)["checks"]["kernel-options"]
     assert options["verdict"] == "warning"
     lacking = re.findall(r"CONFIG_(\w+)", options["cause"])
-    assert lacking == ["FTRACE_SYSCALLS", "KPROBES", "UPROBES"]
+    assert lacking == [
+        *("SMP", "BPF_EVENTS", "FTRACE_SYSCALLS", "KPROBES", "UPROBES"),
+        *("DYNAMIC_FTRACE", "DEBUG_INFO_BTF"),
+    ]
     assert "-e FTRACE_SYSCALLS -e KPROBES -e UPROBE_EVENTS" in options["remedy"]
 
 

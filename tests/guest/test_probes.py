@@ -6,6 +6,8 @@ import collections
 import pytest
 from support import LOGGER, numbers, opaque_trampoline
 
+from harness.architectures import ARMHF
+
 PARAMETERS = "/sys/module/probed/parameters"
 TRACING = "/sys/kernel/tracing"
 ENABLE = "lttng enable-event -k"
@@ -20,6 +22,9 @@ class Symbols(dict):
 
 @pytest.fixture
 def symbols(guest):
+    if guest.kernel.architecture is ARMHF:
+        # That kernel can warn when a module returns that had an optimised kprobe of its own.
+        guest.run("sysctl -q debug.kprobes-optimization=0")
     listing = guest.run(f"insmod {guest.module('probed')}; grep -F '[probed]' /proc/kallsyms")
     yield Symbols({line.split()[2]: int(line.split()[0], 16) for line in listing.splitlines()})
     if not guest.closed:

@@ -53,6 +53,8 @@ def check_answers(guest, program, errors):
 
 @pytest.mark.parametrize("program", ["bad_requests", "bad_requests32"])
 def test_bad_requests(guest, program):
+    if program.endswith("32") and len(guest.kernel.architecture.widths) == 1:
+        pytest.skip("the guest runs programs of one width")
     check_answers(guest, program, ERRORS)
     assert "not enough memory for a buffer" in guest.dmesg()
 

@@ -23,18 +23,19 @@ def dumped(trace, suffix, **wanted):
 
 
 def test_processes(guest):
+    time = ["time"] if "CONFIG_TIME_NS" in guest.kernel.config else []
     busy, parent, sleeper, zombie = map(
         int,
         guest.run(f"""{AWAIT}
             taskset -c 1 sh -c 'while :; do :; done' >/dev/null & echo $!
             unshare --user --map-user=7 --map-group=8 --pid --fork --kill-child \\
-                --uts --ipc --net --mount --cgroup --time \\
+                --uts --ipc --net --mount --cgroup {"--time" if time else ""} \\
                 sh -c 'true & exec sleep 1000' >/dev/null 7>>/tmp/seven & echo $!
             await 'sleeper=$(pgrep -P $! -x sleep)'; echo $sleeper
             await 'pgrep -r Z -P $sleeper'
         """).split(),
     )
-    kinds = ["cgroup", "ipc", "mnt", "net", "time", "uts", "pid", "user"]
+    kinds = ["cgroup", "ipc", "mnt", "net", *time, "uts", "pid", "user"]
     trace = guest.record(ENABLE, f"cd /proc/{sleeper}/ns; stat -L -c %i {' '.join(kinds)}")
     guest.run(f"kill -KILL {busy} {parent}")
     inodes = dict(zip(kinds, map(int, trace.output.split()), strict=True))
@@ -46,7 +47,7 @@ def test_processes(guest):
     assert state[busy]["cpu"] == 1
     assert (state[2]["name"], state[2]["type"], state[sleeper]["type"]) == ("kthreadd", 1, 0)
 
-    for kind in kinds[:6]:
+    for kind in kinds[:-2]:
         assert dumped(trace, f"process_{kind}_ns", tid=sleeper)[0]["ns_inum"] == inodes[kind]
     inner, outer = (tuple(f.values())[1:] for f in dumped(trace, "process_pid_ns", tid=sleeper))
     assert (inner, outer[:4]) == ((1, 1, 0, 1, inodes["pid"]), (sleeper, sleeper, parent, 0))

@@ -6,9 +6,10 @@ from pathlib import Path
 
 import pytest
 from support import check_time, every_event, is_rising
-from test_contexts import SCALARS, STACKS
+from test_contexts import SCALARS, STACKS, known
 
 from harness import babeltrace
+from harness.architectures import AMD64, ARMHF
 from harness.trace import Trace
 
 SCRIPT = Path(__file__).with_name("storm.sh")
@@ -31,11 +32,11 @@ def series(trace, name="storm_step"):
     return found
 
 
-def check_numbered(trace, counts):
+def check_numbered(trace, counts, kinds):
     """Over all its chunks, each event is there once and in order, or is counted."""
     for steps in series(trace), series(trace, "storm_traced"):
-        assert {kind for _, kind in steps} == set(KINDS)
-        assert {cpu for cpu, kind in steps if kind == IN_NMI} == set(range(CPUS))
+        assert {kind for _, kind in steps} == kinds
+        assert {cpu for cpu, kind in steps if kind == max(kinds)} == set(range(CPUS))
         assert all(map(is_rising, steps.values()))
     logged = [tuple(map(int, event["msg"].split())) for event in trace.named("lttng_logger")]
     assert logged and is_rising(logged)
@@ -46,10 +47,10 @@ def check_numbered(trace, counts):
     check_time(trace)
 
 
-def check_cleared(trace, first_step):
+def check_cleared(trace, first_step, kinds):
     """It has lost its beginning, and has gone on recording in every context."""
     steps = series(trace)
-    assert {kind for _, kind in steps} == set(KINDS)
+    assert {kind for _, kind in steps} == kinds
     assert all(map(is_rising, steps.values()))
     assert first_step["number"] not in steps[first_step.cpu, first_step["context"]]
 
@@ -58,22 +59,25 @@ def check_cleared(trace, first_step):
     "seconds",
     [
         pytest.param(5, marks=pytest.mark.one_kernel),
+        pytest.param(60, marks=pytest.mark.armhf_kernel),
         pytest.param(180, marks=pytest.mark.rt_kernel),
         # It makes fewer rounds in this time than the other does in its own.
         pytest.param(600, marks=pytest.mark.debug_kernel),
     ],
 )
-def test_storm(boot, seconds):
+def test_storm(boot, kernel, seconds):
+    # With Arm's unwinder and a stack for every event, an emulated tick outlasts a tick.
+    contexts = [x for x in CONTEXTS if kernel.architecture is not ARMHF or x not in STACKS]
     guest = boot(cpus=CPUS, memory=2048)
     folder, there = guest.exchange_folder()
     output = guest.run(
         f"""
         # The kernel reports a slow NMI from inside it, which warns if printk is being traced.
-        echo {10**12} >/sys/kernel/debug/x86/nmi_longest_ns
+        [ ! -d /sys/kernel/debug/x86 ] || echo {10**12} >/sys/kernel/debug/x86/nmi_longest_ns
         insmod {guest.module("storm")}
         # Not in the share: over 9p, the consumer's opens can fail while a chunk is renamed.
         {SCRIPT} {seconds} /tmp/storm {guest.module("sample")} \\
-            '{every_event(guest.kernel)}' {" ".join(CONTEXTS)}
+            '{every_event(guest.kernel)}' {" ".join(known(kernel, contexts))}
         rmmod storm
         cp -r /tmp/storm/. {there}
         """,
@@ -82,8 +86,9 @@ def test_storm(boot, seconds):
     counts = {name: int(count) for name, count in map(str.split, output.splitlines())}
 
     numbered = Trace(folder / "numbered")
-    check_numbered(numbered, counts)
-    check_cleared(Trace(folder / "cleared"), numbered.named("storm_step")[0])
+    kinds = set(KINDS) - (set() if kernel.architecture is AMD64 else {IN_NMI})
+    check_numbered(numbered, counts, kinds)
+    check_cleared(Trace(folder / "cleared"), numbered.named("storm_step")[0], kinds)
 
     followed = [Trace(path) for path in folder.glob("followed-*")]
     assert len(followed) == counts["following"]

@@ -13,11 +13,10 @@ from support import LIST
 from trace_events import raw_bytes
 
 from harness import catalogue
-from harness.architectures import ARM64
+from harness.architectures import AMD64, ARMHF, S390X
 from harness.trace import Trace
 
 PROGRAMS = {64: "syscalls", 32: "syscalls32"}
-PREFIXES = {64: "", 32: "compat_"}
 EVERY_CALL = "lttng enable-event -k --syscall -a"
 # The scheduler's events tell whose calls are whose.
 SWITCHES = "lttng enable-event -k sched_switch"
@@ -33,8 +32,17 @@ SCENES = [
     *("files", "viewers", "strings", "race", "sockets", "sets", "large_sets"),
     *("exec_arguments", "interrupted", "unknown", "recent", "every_call"),
 ]
-# Those that need none of the old calls that arm64 lacks.
-ARM64_SCENES = ["sockets", "exec_arguments", "interrupted"]
+# Those that need none of the old calls that new architectures lack.
+PORTABLE_SCENES = ["sockets", "exec_arguments", "interrupted"]
+
+
+def programs(guest):
+    """The program of each width that the guest runs."""
+    return dict(zip(guest.kernel.architecture.widths, PROGRAMS.values(), strict=False))
+
+
+def prefix(program):
+    return "compat_" if program.endswith("32") else ""
 
 
 def calls_by_thread(trace, with_late=False):
@@ -55,9 +63,10 @@ class Scene:
     events: list
     bits: int
     trace: Trace
+    prefix: str
 
     def fields(self, site, call):
-        name = f"{PREFIXES[self.bits]}syscall_{site}_{call}"
+        name = f"{self.prefix}syscall_{site}_{call}"
         return [event.fields for event in self.events if event.name == name]
 
     def entries(self, call):
@@ -68,8 +77,9 @@ class Scene:
 
 
 def play(guest, names, setup=f"{SWITCHES}\n{EVERY_CALL}"):
-    """Record these scenes in both programs. Return them by name and bits."""
-    workload = "\n".join(f"{program} {name}" for name in names for program in PROGRAMS.values())
+    """Record these scenes in each program. Return them by name and bits."""
+    own = programs(guest)
+    workload = "\n".join(f"{program} {name}" for name in names for program in own.values())
     trace = guest.record(setup, workload)
     calls, scenes = calls_by_thread(trace, with_late=True), {}
     for pid, name, bits in map(str.split, trace.output.splitlines()):
@@ -79,12 +89,15 @@ def play(guest, names, setup=f"{SWITCHES}\n{EVERY_CALL}"):
             for i, event in enumerate(events)
             if event.name.endswith("entry_removexattr") and event["name"] in (name, "end")
         )
-        scenes[name, int(bits)] = Scene(events[first + 2 : last], int(bits), trace)
+        width = int(bits)
+        scenes[name, width] = Scene(events[first + 2 : last], width, trace, prefix(own[width]))
     return scenes
 
 
 def play_all(guest):
-    return play(guest, ARM64_SCENES if guest.kernel.architecture is ARM64 else SCENES)
+    with_sets = [*PORTABLE_SCENES, "sets"]
+    scenes = {AMD64: SCENES, ARMHF: with_sets, S390X: with_sets}
+    return play(guest, scenes.get(guest.kernel.architecture, PORTABLE_SCENES))
 
 
 @pytest.fixture(scope="module")
@@ -107,8 +120,10 @@ def once(request, answers):
 
 
 @pytest.fixture(params=PROGRAMS)
-def scene(request, once):
+def scene(request, once, kernel):
     """Gives a scene by name, for each program in turn."""
+    if request.param not in kernel.architecture.widths:
+        pytest.skip("the guest runs no such programs")
     return lambda name: once(play_all)[name, request.param]
 
 
@@ -330,9 +345,10 @@ def test_unknown_numbers(scene):
     assert unknown.exits("unknown") == [{**entry, "ret": -errno.ENOSYS} for entry in entries]
 
 
-def test_sigreturn_keeps_its_name(scene):
+def test_sigreturn_keeps_its_name(scene, kernel):
     interrupted = scene("interrupted")
-    name = "rt_sigreturn" if interrupted.bits == 64 else "sigreturn"
+    is_old = interrupted.bits == 32 or kernel.architecture is S390X
+    name = "sigreturn" if is_old else "rt_sigreturn"
     assert interrupted.entries(name) == [{}]
     assert interrupted.exits(name) == [{"ret": -errno.EINTR}]
     assert not interrupted.exits("unknown")
@@ -359,19 +375,20 @@ def test_calls_newer_than_the_table(scene):
 
 def test_exec_exit_matches_its_entry(guest):
     """A successful exec leaves the registers saying execve, in the new program's ABI."""
-    pairs = [(old, new) for old in PROGRAMS for new in PROGRAMS]
+    own = programs(guest).values()
+    pairs = [(old, new) for old in own for new in own]
     trace = guest.record(
         f"{SWITCHES}\nlttng enable-event -k --syscall execveat",
-        "\n".join(f"NEXT=$(type -P {PROGRAMS[b]}) {PROGRAMS[a]} exec_next" for a, b in pairs),
+        "\n".join(f"NEXT=$(type -P {b}) {a} exec_next" for a, b in pairs),
     )
     calls = calls_by_thread(trace)
     pids = [int(line.split()[0]) for line in trace.output.splitlines()[::2]]
     for (old, new), pid in zip(pairs, pids, strict=True):
         entry, left = calls[pid]
-        assert entry.name == f"{PREFIXES[old]}syscall_entry_execveat"
+        assert entry.name == f"{prefix(old)}syscall_entry_execveat"
         assert entry["args"] == [entry["filename"], "nothing"]
-        assert entry["filename"].endswith(PROGRAMS[new])
-        assert (left.name, left["ret"]) == (f"{PREFIXES[old]}syscall_exit_execveat", 0)
+        assert entry["filename"].endswith(new)
+        assert (left.name, left["ret"]) == (f"{prefix(old)}syscall_exit_execveat", 0)
         assert (left["filename"], left["fd"]) == (entry["filename"], -1)
 
 
@@ -447,6 +464,7 @@ def strace(guest):
     commands = [
         f"strace -qq -ff -o {run} -e signal=none {words} >/dev/null"
         for run, words in STRACE_RUNS.items()
+        if run != "compat" or len(programs(guest)) > 1
     ]
     workload = "\n".join(["cd $(mktemp -d)", *commands, "grep -H . *", "rm -r $PWD"])
     trace = guest.record(f"{SWITCHES}\n{EVERY_CALL}", workload)
@@ -498,7 +516,9 @@ NOT_REGISTERS = {
 
 
 @pytest.mark.parametrize("run", ["shell", "native", "compat"])
-def test_numbers_agree_with_strace(once, run):
+def test_numbers_agree_with_strace(once, run, kernel):
+    if run == "compat" and len(kernel.architecture.widths) == 1:
+        pytest.skip("the guest runs programs of one width")
     compared = 0
     for name, arguments, result, entry, left in once(strace)[run]:
         call = entry.name.partition("_entry_")[2]

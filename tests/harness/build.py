@@ -8,7 +8,7 @@ import subprocess
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from harness import debian
+from harness import debian, toolchain
 from harness.architectures import AMD64
 from harness.host import (
     BUILD,
@@ -24,7 +24,9 @@ from harness.host import (
 from harness.kernel import DEBUG, HOST
 
 MODULE_SOURCES = (
+    "COPYING",
     "Kbuild",
+    "Kconfig",
     "Makefile",
     "include",
     "lib",
@@ -35,6 +37,7 @@ MODULE_SOURCES = (
     "tools",
 )
 C_FLAGS = ["-std=gnu11", "-g", "-Wall", "-Wextra", "-Werror", "-pthread", f"-I{ROOT}"]
+C_FLAGS += ["-D__SANE_USERSPACE_TYPES__"]
 INSTRUMENTS = ["UBSAN_SANITIZE=y", "GCOV_PROFILE=y"]
 
 LIBRARIES_IN_DEBIAN_13 = {"msgpackc": "msgpack-c"}
@@ -135,11 +138,35 @@ def index_modules(kernel, stage):
         stamp.write_text(facts)
 
 
+def stage_for_built_in(kernel, stage):
+    """All that is left to install is what the daemon's libkmod needs, and the command."""
+    (stage / "etc/modprobe.d").mkdir(parents=True, exist_ok=True)
+    shutil.copy(ROOT / "packaging/modprobe-built-in.conf", stage / "etc/modprobe.d/ktrail.conf")
+    modules = stage / "lib/modules" / kernel.release
+    if not modules.exists():
+        modules.mkdir(parents=True)
+        (modules / "modules.order").touch()
+        run("cp", *kernel.headers.glob("modules.builtin*"), modules)
+        run("depmod", "-b", stage, kernel.release)
+    architecture, tree = kernel.architecture, stage.with_name("command")
+    if architecture is AMD64:
+        command()
+        return stage
+    with locked(tree):
+        settings = [f"-j{JOBS}", f"OUT={tree}", *architecture.settings]
+        run(*toolchain.enter(architecture.root), "make", "-C", "tools", *settings)
+        architecture.programs.mkdir(parents=True, exist_ok=True)
+        run("cp", "--update", "--remove-destination", tree / "ktrail", architecture.programs)
+    return stage
+
+
 @functools.cache
 def ktrail(kernel):
     """Build ktrail for `kernel` and install it. Return the DESTDIR."""
     tree = BUILD / kernel.name / "ktrail"
     stage = BUILD / kernel.name / "stage"
+    if kernel.has_ktrail:
+        return stage_for_built_in(kernel, stage)
 
     def build():
         progress(f"Building ktrail for Linux {kernel.release}")
@@ -241,7 +268,9 @@ def guest_programs(architecture):
     sources = [
         source
         for source in ROOT.glob("tests/guest/programs/*.c")
-        if architecture is AMD64 or source.stem in PORTABLE_PROGRAMS.split()
+        if architecture is AMD64
+        or source.stem in PORTABLE_PROGRAMS.split()
+        and (len(architecture.widths) > 1 or not source.stem.endswith("32"))
     ]
     with ThreadPoolExecutor(JOBS) as pool:
         list(pool.map(lambda source: guest_program(source, architecture), sources))

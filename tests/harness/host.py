@@ -55,11 +55,11 @@ def run(*command, **options):
 
 
 @contextlib.contextmanager
-def locked(path):
+def locked(path, kind=fcntl.LOCK_EX):
     """Keep other processes that lock `path` out."""
     path.parent.mkdir(parents=True, exist_ok=True)
     with open(f"{path}.lock", "w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
+        fcntl.flock(lock, kind)
         yield
 
 

@@ -10,7 +10,7 @@ mount -t sysfs sys /sys
 
 # shellcheck source=/dev/null
 . /settings
-: "${project:?}" "${cache:?}" "${stage:?}" "${programs:?}"
+: "${project:?}" "${cache:?}" "${stage:?}" "${programs:?}" "${job_tty:?}"
 
 for module in /modules/*; do
 	[ ! -e "$module" ] || insmod "$module"
@@ -59,4 +59,4 @@ grep -q ^tracing: /new/etc/group || echo tracing:x:64000: >>/new/etc/group
 ln -s "$stage/lib/modules/$(uname -r)" /new/usr/lib/modules/
 
 export HOME=/root PATH="$programs:/usr/sbin:/usr/bin:/usr/local/bin"
-exec /bin/busybox switch_root /new /bin/bash "$project/tests/harness/jobs.sh"
+exec /bin/busybox switch_root /new /bin/bash "$project/tests/harness/jobs.sh" "/dev/$job_tty"

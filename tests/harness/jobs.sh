@@ -1,8 +1,9 @@
 #!/bin/bash
 # SPDX-License-Identifier: GPL-2.0
-# Process 1 of the guest. The host sends a job's name on the second serial
-# port; this runs the script of that name and answers with its exit status.
-exec 3<>/dev/ttyS1
+# Process 1 of the guest. The host sends a job's name on the serial port
+# $1; this runs the script of that name and answers with its exit status.
+# Its driver may still be looking for it.
+until exec 3<>"$1"; do sleep 0.1; done
 stty raw -echo <&3
 cd /tmp || exit
 

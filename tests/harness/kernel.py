@@ -7,8 +7,8 @@ import re
 import tempfile
 from pathlib import Path
 
-from harness import debian, debug_kernel, toolchain
-from harness.architectures import AMD64, ARM64
+from harness import debian, debug_kernel, in_tree, toolchain
+from harness.architectures import AMD64, CROSS
 from harness.host import CACHE, JOBS, HarnessError, cached, progress, run
 
 DEFAULT = "6.1"
@@ -27,12 +27,17 @@ KERNELS = {
     "6.12": (debian.DEBIAN_12, "6.12-amd64"),
     "6.12-cloud": (debian.DEBIAN_12, "6.12-cloud-amd64"),
     "testing": ("testing", "amd64"),
-    ARM64.name: (debian.DEBIAN_12, "arm64"),
+    "arm64": (debian.DEBIAN_12, "arm64"),
+    "arm64-16k": (debian.DEBIAN_13, "arm64-16k"),
+    "armhf": (debian.DEBIAN_12, "armmp"),
+    "ppc64el": (debian.DEBIAN_12, "powerpc64le"),
+    "riscv64": (debian.DEBIAN_13, "riscv64"),
+    "s390x": (debian.DEBIAN_12, "s390x"),
 }
 
 
 def architecture_of(name):
-    return ARM64 if name == ARM64.name else AMD64
+    return in_tree.KERNELS[name].architecture if name in in_tree.KERNELS else CROSS.get(name, AMD64)
 
 
 class Kernel:
@@ -45,7 +50,7 @@ class Kernel:
         self.toolchain = toolchain
         self.release = release or min(root.glob("lib/modules/*")).name
         self.modules = root / "lib/modules" / self.release
-        self.image = next(root.glob(f"boot/vmlinuz-{self.release}"), self.modules / "vmlinuz")
+        self.image = next(root.glob(f"boot/vmlinu[xz]-{self.release}"), self.modules / "vmlinuz")
         self.headers = next(root.glob(f"usr/src/*-headers-{self.release}"), self.modules / "build")
 
     @functools.cached_property
@@ -53,6 +58,10 @@ class Kernel:
         """The options that are set, such as {"CONFIG_SMP": "y"}."""
         text = (self.headers / ".config").read_text()
         return dict(re.findall(r'^(CONFIG_\w+)="?(.*?)"?$', text, re.MULTILINE))
+
+    @property
+    def has_ktrail(self):
+        return "CONFIG_KTRAIL" in self.config
 
     def command(self, *command, cwd):
         """The words that run `command` in `cwd` with this kernel's compiler at hand."""
@@ -79,21 +88,27 @@ def add_9p(kernel, archive):
         tree = Path(scratch, source)
         (tree / "Kbuild").write_text("obj-m := net/9p/ fs/9p/\n")
         options = ["CONFIG_NET_9P=m", "CONFIG_NET_9P_VIRTIO=m", "CONFIG_9P_FS=m"]
-        run("make", f"-j{JOBS}", "-C", kernel.headers, f"M={tree}", *options, "modules")
+        options += [*kernel.architecture.settings, f"M={tree}", "modules"]
+        run(*kernel.command("make", f"-j{JOBS}", "-C", kernel.headers, *options, cwd=tree))
         for module in tree.rglob("*.ko"):
-            run("strip", "--strip-debug", "-o", kernel.modules / "kernel" / module.name, module)
+            stripped = kernel.modules / "kernel" / module.name
+            strip = f"{kernel.architecture.triplet}-strip"
+            run(*kernel.command(strip, "--strip-debug", "-o", stripped, module, cwd=tree))
 
 
 def move_headers(root, old, new):
     """The headers name their common half by its full path."""
-    for makefile in root.glob("usr/src/linux-headers-*-a??64/Makefile"):
+    for config in root.glob("usr/src/linux-headers-*/.config"):
+        makefile = config.with_name("Makefile")
         makefile.write_text(makefile.read_text().replace(f"{old}/usr/src/", f"{new}/usr/src/"))
 
 
 def fetch_kernel(name, folder):
     suite, flavour = KERNELS[name]
     progress(f"Fetching Debian's kernel {name} into {CACHE} (once)")
-    with debian.archive(suite, architecture_of(name).name) as archive:
+    # First, since it may need the archive too.
+    compilers = CROSS[name].root if name in CROSS else None
+    with debian.archive(suite, architecture_of(name).in_debian) as archive:
         packages = kernel_packages(archive, flavour)
         kbuild = [package for package in packages if package.startswith("linux-kbuild")]
         archive.unpack([package for package in packages if package not in kbuild], folder)
@@ -101,7 +116,7 @@ def fetch_kernel(name, folder):
         # Kbuild's programs run on the host.
         archive.unpack(kbuild, folder)
         move_headers(folder, "", folder)
-        kernel = Kernel(name, folder)
+        kernel = Kernel(name, folder, compilers)
         if "CONFIG_9P_FS" not in kernel.config:
             add_9p(kernel, archive)
     move_headers(folder, folder, CACHE / "kernels" / name)
@@ -128,11 +143,14 @@ def get(name):
         return host_kernel()
     if name == DEBUG:
         return Kernel(name, cached(f"kernels/{name}", debug_kernel.build))
+    if name in in_tree.KERNELS:
+        return Kernel(name, in_tree.KERNELS[name].lay_out())
     if name not in KERNELS:
-        raise HarnessError(f"no kernel is called {name}; there are {', '.join([*KERNELS, DEBUG])}")
+        names = ", ".join([*KERNELS, DEBUG, *in_tree.KERNELS])
+        raise HarnessError(f"no kernel is called {name}; there are {names}")
     root = cached(f"kernels/{name}", functools.partial(fetch_kernel, name))
-    if name == ARM64.name:
-        return Kernel(name, root, ARM64.root)
+    if name in CROSS:
+        return Kernel(name, root, CROSS[name].root)
     if KERNELS[name][0] == debian.DEBIAN_12:
         return Kernel(name, root)
     return Kernel(

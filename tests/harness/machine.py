@@ -50,8 +50,15 @@ class Machine:
         self.port, guest_port = socket.socketpair()
         command = [
             *qemu.command(kernel),
-            *(qemu.TCG if "-icount" in qemu_args else qemu.accelerator(kernel)),
-            *("-smp", cpus, "-m", memory, "-kernel", kernel.image),
+            *qemu.accelerator(kernel, may_use_kvm="-icount" not in qemu_args),
+            *(
+                "-smp",
+                cpus if "CONFIG_SMP" in kernel.config else 1,
+                "-m",
+                memory,
+                "-kernel",
+                kernel.image,
+            ),
             *("-initrd", qemu.initramfs(kernel, stage, folder)),
             *("-append", f"{qemu.cmdline(kernel)} {cmdline}"),
             *("-serial", "stdio"),

@@ -7,7 +7,6 @@ A list maps a file of tests/guest to its tests, both without the prefix "test_",
 from pathlib import Path
 
 from harness import kernel
-from harness.architectures import ARM64
 from harness.host import JOBS, ROOT
 from harness.runner import Job
 
@@ -159,6 +158,19 @@ SHORT_ON_DEBUG = {
     "names": "what_matches_nothing_is_logged_with_the_nearest_name",
 }
 
+ELSEWHERE = {"on_others": ALL} | CORE
+ON_ARM = "calls_that_arm_passes_in_its_own_way interrupts_and_cpus the_black_box_in_a_device_tree"
+# For what is slow to boot, and brings little that the others have not shown.
+BRIEFLY = {
+    "on_others": ALL,
+    "recording": "recorded_plus_discarded_is_all",
+    "snapshots": "snapshots_while_recording_goes_on",
+}
+BUILT_IN = """
+    it_records_before_the_initramfs_and_the_drivers a_stack_leaves_out_the_tracer
+    a_dump_has_the_later_host_name
+"""
+
 # The slowest come first, so that no long job is left to run by itself at the end.
 LISTS = {
     kernel.DEBUG: LONG_ON_DEBUG | SHORT_ON_DEBUG,
@@ -174,7 +186,37 @@ LISTS = {
     # The same source as 6.12, with other options and so with other events.
     "6.12-cloud": CORE | {"events_catalogue": ALL},
     # Other registers, system calls and atomics.
-    ARM64.name: {"on_arm64": ALL} | CORE,
+    "arm64": ELSEWHERE
+    | {
+        "on_arm": f"""
+            {ON_ARM} a_kernel_whose_atomics_take_locks_is_refused user_stacks_get_names
+            an_exec_into_the_other_width_is_no_other_call
+        """,
+        "functions": "members_and_strings filters_on_the_result_and_the_duration",
+    },
+    # Words of 32 bits.
+    "armhf": ELSEWHERE
+    | {
+        "storm": "storm[60]",
+        # Not the last, since LTTng's fields are listed with the widths of x86-64.
+        "events_core": CORE["events_core"].rsplit(maxsplit=1)[0],
+        "on_arm": f"{ON_ARM} no_access_is_unaligned high_memory_and_little_address_space",
+        "syscalls": f"{CORE['syscalls']} select",
+    },
+    # The other byte order.
+    "s390x": ELSEWHERE | {"syscalls": f"{CORE['syscalls']} select"},
+    # Pages of 64 and of 16 KiB.
+    "ppc64el": BRIEFLY,
+    "arm64-16k": BRIEFLY,
+    "riscv64": BRIEFLY,
+    # Built in, with few options.
+    "bare": {
+        "on_built_in": f"""
+            {BUILT_IN} the_defaults_on_one_cpu_and_128_mib the_doctor_names_what_is_lacking
+            it_compiles_without
+        """
+    },
+    "cfi": {"on_built_in": f"{BUILT_IN} each_source_passes_the_checks_of_kcfi the_black_box"},
 }
 KERNELS = [*LISTS, NO_KERNEL]
 

@@ -10,7 +10,7 @@ import subprocess
 from pathlib import Path
 
 from harness import debian, launchers, tools
-from harness.architectures import AMD64, ARM64
+from harness.architectures import AMD64, ARM64, ARM64_16K, ARMHF, PPC64EL, RISCV64, S390X
 from harness.host import CACHE, DIE_WITH_PARENT, ROOT, HarnessError, cached, progress, run
 from harness.kernel import HOST
 
@@ -32,41 +32,52 @@ DECOMPRESS = {".ko": "cat", ".gz": "zcat", ".xz": "xzcat", ".zst": "zstdcat"}
 
 @dataclasses.dataclass(frozen=True)
 class Board:
-    """What differs between architectures. The jobs' serial port is ttyS1 on each."""
+    """What differs between architectures."""
 
-    package: str
     program: str
-    cache_entry: str
     options: tuple
     console: str
-    job_port: tuple
-    memory_start: int
+    memory_start: int = 0
+    # QEMU's arguments for the jobs' serial port, and the guest's name for it.
+    job_port: tuple = ("-device", "virtio-serial", "-device", "virtconsole,chardev=jobs")
+    job_tty: str = "hvc0"
+
+    @property
+    def cache_entry(self):
+        return self.program.replace("-system", "").removesuffix("-x86_64")
 
     def fetch(self, folder):
-        progress(f"Fetching {self.package} from Debian 13 (once)")
-        launchers.unpack(debian.DEBIAN_13, [self.package], [self.program], FIND_FIRMWARE, folder)
+        package = PACKAGES.get(self.program, self.program)
+        progress(f"Fetching {package} from Debian 13 (once)")
+        launchers.unpack(debian.DEBIAN_13, [package], [self.program], FIND_FIRMWARE, folder)
 
+
+PACKAGES = {
+    "qemu-system-x86_64": "qemu-system-x86",
+    "qemu-system-aarch64": "qemu-system-arm",
+    "qemu-system-ppc64": "qemu-system-ppc",
+    "qemu-system-riscv64": "qemu-system-riscv",
+}
 
 BOARDS = {
-    AMD64: Board(
-        package="qemu-system-x86",
-        program="qemu-system-x86_64",
-        cache_entry="qemu",
-        options=(),
-        console="ttyS0",
-        job_port=("-serial", "chardev:jobs"),
-        memory_start=0,
+    AMD64: Board("qemu-system-x86_64", (), "ttyS0", 0, ("-serial", "chardev:jobs"), "ttyS1"),
+    # A plain CPU emulates far faster than "max", and these two also run 32-bit programs.
+    ARM64: Board("qemu-system-aarch64", ("-M", "virt", "-cpu", "cortex-a72"), "ttyAMA0", 1 << 30),
+    ARM64_16K: Board(
+        "qemu-system-aarch64", ("-M", "virt", "-cpu", "cortex-a76"), "ttyAMA0", 1 << 30
     ),
-    # A plain CPU emulates far faster than "max", and this one also runs 32-bit programs.
-    ARM64: Board(
-        package="qemu-system-arm",
-        program="qemu-system-aarch64",
-        cache_entry="qemu-arm64",
-        options=("-machine", "virt", "-cpu", "cortex-a72"),
-        console="ttyAMA0",
-        job_port=("-device", "pci-serial-2x,chardev2=jobs"),
-        memory_start=1 << 30,
+    ARMHF: Board(
+        "qemu-system-arm", ("-M", "virt,highmem=off", "-cpu", "cortex-a15"), "ttyAMA0", 1 << 30
     ),
+    # Without a variable, QEMU leaves the NVRAM unformatted, and the kernel warns.
+    PPC64EL: Board(
+        "qemu-system-ppc64",
+        ("-M", "pseries,x-vof=on", "-cpu", "power9", "-prom-env", "any=thing"),
+        "hvc0",
+        job_tty="hvc1",
+    ),
+    RISCV64: Board("qemu-system-riscv64", ("-M", "virt"), "ttyS0", 2 << 30),
+    S390X: Board("qemu-system-s390x", (), "ttysclp0"),
 }
 
 
@@ -92,11 +103,11 @@ def command(kernel):
 
 
 @functools.cache
-def accelerator(kernel):
+def accelerator(kernel, may_use_kvm):
     """KVM if a kernel really boots with it, which /dev/kvm does not promise; else TCG."""
     if kernel.architecture is not AMD64:
         return ["-accel", "tcg"]
-    if not os.access("/dev/kvm", os.R_OK | os.W_OK):
+    if not may_use_kvm or not os.access("/dev/kvm", os.R_OK | os.W_OK):
         return TCG
     boot_id = Path("/proc/sys/kernel/random/boot_id").read_text().strip()
     verdict = CACHE / "kvm-failed"
@@ -130,13 +141,16 @@ def initramfs(kernel, stage, folder):
     shutil.copy(shutil.which("busybox", path=own), tree / "bin")
     shutil.copy(Path(__file__).with_name("init.sh"), tree / "init")
 
-    modules = boot_modules(kernel, ["virtio_pci", "9pnet_virtio", "9p", "overlay"])
+    needed = ["virtio_pci", "9pnet_virtio", "9p", "overlay"]
+    needed += [] if kernel.architecture is AMD64 else ["virtio_console"]
+    modules = [] if kernel.has_ktrail else boot_modules(kernel, needed)
     for order, module in enumerate(modules):
         code = subprocess.check_output([DECOMPRESS[module.suffix], module])
         (tree / f"modules/{order:02}.ko").write_bytes(code)
 
     programs = kernel.architecture.programs
     settings = {"project": ROOT, "cache": CACHE, "stage": stage, "programs": programs}
+    settings["job_tty"] = board(kernel).job_tty
     lines = [f"{name}={shlex.quote(str(value))}\n" for name, value in settings.items()]
     (tree / "settings").write_text("".join(lines))
 

@@ -18,12 +18,12 @@ DEFAULT = "debian12"
 SUITES = {DEFAULT: debian.DEBIAN_12, "debian13": debian.DEBIAN_13, "testing": "testing"}
 
 # The kernels that go with other tools than the default.
-FOR_KERNEL = {"6.12": "debian13", "testing": "testing"}
+FOR_KERNEL = dict.fromkeys(["6.12", "arm64-16k", "riscv64"], "debian13") | {"testing": "testing"}
 
 # A guest of another architecture can run none of the host's programs.
 FOREIGN_PACKAGES = """
     babeltrace2 bash busybox-static coreutils dash diffutils findutils grep hostname iproute2
-    kmod libelf1 libkdumpfile10 lttng-tools mawk mount perl-base procps sed strace tar util-linux
+    gzip kmod libinih1 lttng-tools mawk mount perl-base procps sed strace tar util-linux
 """
 
 
@@ -53,9 +53,11 @@ class Tools:
 def fetch(name, architecture, folder):
     suite = SUITES[name]
     progress(f"Fetching the lttng-tools of Debian {suite} for the guest (once)")
-    with debian.archive(suite, architecture.name) as archive:
+    with debian.archive(suite, architecture.in_debian) as archive:
         if architecture is not AMD64:
-            packages = archive.closure(FOREIGN_PACKAGES.split())
+            dump_readers = archive.depends("libkdumpfile-dev", "libkdumpfile")
+            dump_readers += archive.depends("libelf-dev", "libelf")
+            packages = archive.closure([*FOREIGN_PACKAGES.split(), *dump_readers])
         elif suite == debian.DEBIAN_12:
             packages = ["lttng-tools", "liblttng-ctl0"]
         else:

@@ -46,8 +46,9 @@ static void describe_namespaces(FILE *out)
 	for (size_t i = 0; i < sizeof(kinds) / sizeof(*kinds); i++) {
 		snprintf(path, sizeof(path), "/proc/thread-self/ns/%s",
 			 kinds[i]);
-		MUST(stat(path, &status));
-		fprintf(out, "%s_ns=%lu;", kinds[i], status.st_ino);
+		/* 32-bit Arm has no time namespaces. */
+		if (!stat(path, &status))
+			fprintf(out, "%s_ns=%lu;", kinds[i], status.st_ino);
 	}
 }
 
@@ -152,7 +153,8 @@ static void run_first(void)
 static void make_container(void)
 {
 	MUST(unshare(CLONE_NEWUSER | CLONE_NEWCGROUP | CLONE_NEWIPC |
-		     CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWPID | CLONE_NEWTIME |
+		     CLONE_NEWNS | CLONE_NEWNET | CLONE_NEWPID |
+		     (access("/proc/self/ns/time", F_OK) ? 0 : CLONE_NEWTIME) |
 		     CLONE_NEWUTS));
 	is_contained = true;
 	raise(SIGSTOP);

@@ -9,6 +9,11 @@
 #include <stdlib.h>
 #include <sys/sdt.h>
 
+/* The kernel cannot probe Thumb code. */
+#ifdef __thumb__
+#pragma GCC target("arm")
+#endif
+
 __attribute__((noipa)) void marked_function(void)
 {
 	asm volatile("");

@@ -381,6 +381,12 @@ static void veteran(void)
 	pause();
 }
 
+/* Its flags differ between architectures. */
+static void folder(void)
+{
+	open(words[0], O_RDONLY | O_NONBLOCK | O_CLOEXEC | O_DIRECTORY);
+}
+
 int main(int argc, char **argv)
 {
 	static const struct {
@@ -394,6 +400,7 @@ int main(int argc, char **argv)
 		{ "timeout", timeout },	   { "bystander", bystander },
 		{ "flood", flood },	   { "calls", calls },
 		{ "seek", seek },	   { "veteran", veteran },
+		{ "folder", folder },
 	};
 
 	words = argv + 2;

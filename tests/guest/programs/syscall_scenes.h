@@ -24,7 +24,7 @@
 #include <unistd.h>
 
 #define ARRAY_SIZE(array) (sizeof(array) / sizeof(*(array)))
-#define PAGE 4096
+#define PAGE getpagesize()
 #define UNMAPPED 16
 #define NOBODY 65534
 #define X32_BIT 0x40000000
@@ -34,8 +34,8 @@
 #define SYS_select SYS__newselect
 #endif
 
-/* arm64 has only their successors, and plays no scene that needs them. */
-#ifdef __aarch64__
+/* New architectures have only their successors, and play no scene that needs them. */
+#ifndef SYS_access
 enum {
 	SYS_access = 5000,
 	SYS_dup2,
@@ -355,7 +355,7 @@ static void arm(void)
 	if (pread64(70, ready, 3, offset) != -1 || !ftruncate64(71, offset) ||
 	    !fallocate64(72, 1, offset, 5))
 		errx(1, "a closed descriptor was taken");
-	must((long)mmap((void *)0xd0000000, PAGE, PROT_NONE,
+	must((long)mmap((void *)0xa0000000, PAGE, PROT_NONE,
 			MAP_PRIVATE | MAP_ANONYMOUS, -1, 0));
 
 	open_pipes();

@@ -1,6 +1,6 @@
 // SPDX-License-Identifier: GPL-2.0
 /*
- * Emits numbered events from a task, a softirq, an interrupt and an NMI, on one
+ * Emits numbered events from a task, a softirq, an interrupt and x86's NMI, on one
  * CPU after another, from a write of 1 to "running" until a write of 0. Each
  * context of each CPU counts from 0, and "emitted" then gives the total. Each
  * step is an event of the module API, and a trace event for the run-time route.
@@ -9,8 +9,6 @@
 #include <linux/interrupt.h>
 #include <linux/kthread.h>
 #include <linux/module.h>
-#include <asm/apic.h>
-#include <asm/nmi.h>
 
 #include <ktrail/events.h>
 
@@ -59,6 +57,12 @@ static void step(enum context context)
 	preempt_enable();
 }
 
+#ifdef CONFIG_X86
+#include <asm/apic.h>
+#include <asm/nmi.h>
+
+#define send_nmi(cpu) apic->send_IPI_mask(cpumask_of(cpu), NMI_VECTOR)
+
 /* A guest has no other NMIs. */
 static int on_nmi(unsigned int type, struct pt_regs *regs)
 {
@@ -66,6 +70,11 @@ static int on_nmi(unsigned int type, struct pt_regs *regs)
 		step(IN_NMI);
 	return NMI_HANDLED;
 }
+#else
+#define send_nmi(cpu) ((void)0)
+#define register_nmi_handler(...) 0
+#define unregister_nmi_handler(...)
+#endif
 
 static void on_softirq(struct tasklet_struct *tasklet)
 {
@@ -91,7 +100,7 @@ static int drive(void *unused)
 		preempt_disable();
 		cpu = (cpu + 1) % nr_cpu_ids;
 		if (cpu_online(cpu))
-			apic->send_IPI_mask(cpumask_of(cpu), NMI_VECTOR);
+			send_nmi(cpu);
 		preempt_enable();
 
 		smp_call_function_single(cpu, on_interrupt, NULL, true);
