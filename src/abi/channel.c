@@ -6,6 +6,8 @@
 #include <linux/nospec.h>
 #include <linux/perf_event.h>
 
+static_assert(RECORDER_SIZE_USUAL == KTRAIL_RECORDER_USUAL_SIZE);
+
 static int open_next_stream(struct channel *channel)
 {
 	struct metadata *metadata = channel->target.session->metadata;

@@ -3,8 +3,6 @@
 
 #include <linux/sizes.h>
 
-#include <ktrail/abi_recorder.h>
-
 #include "src/core/rules/rules.h"
 
 /* State dumps take at most this part of one CPU's time. */
@@ -102,7 +100,7 @@ static struct channel *create_channels(struct ktrail_session *session,
 
 	config->size = config->size ?:
 			       box  ? RECORDER_SIZE_MAX :
-				      KTRAIL_RECORDER_USUAL_SIZE;
+				      RECORDER_SIZE_USUAL;
 	error = box ? fit_into(box, &config->size) : 0;
 	error = error ?:
 			kt_session_make_recorder(session, box, has_state,
