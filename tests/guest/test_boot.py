@@ -164,7 +164,7 @@ def test_a_size_beyond_the_memory_is_lowered(guest, load, typed):
 def test_bad_values_are_logged(guest, load):
     default = "8192 KiB on each CPU, in discard mode"
     messages = {
-        "boot=x boot_size=1,5M boot_mode=ring": f"neither discard.*no number with.*{default}",
+        "boot=x boot_size=1,5M boot_mode=ring": f"no number with.*neither discard.*{default}",
         "boot=x boot_size=16": f"give a unit.*{default}",
         f"boot={'x' * 1500},y": f'more than 255 bytes.*matches "y".*{default}',
         "boot_size=1M": "no boot session: boot= or",

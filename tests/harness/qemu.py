@@ -103,7 +103,7 @@ def command(kernel):
 
 
 @functools.cache
-def accelerator(kernel, may_use_kvm):
+def accelerator(kernel, may_use_kvm=True):
     """KVM if a kernel really boots with it, which /dev/kvm does not promise; else TCG."""
     if kernel.architecture is not AMD64:
         return ["-accel", "tcg"]

@@ -56,7 +56,7 @@ def save(tmp_path):
 
 
 @pytest.mark.parametrize(
-    "sample", sorted(Path(__file__).parent.glob("samples/*")), ids=os.path.basename
+    "sample", sorted(Path(__file__).parent.glob("samples/version-*")), ids=os.path.basename
 )
 def test_sample_of_each_version(sample, save):
     found = recover(save(gzip.decompress(sample.read_bytes())))
@@ -443,7 +443,9 @@ def test_build_without_the_libraries(tmp_path):
     make = ["make", "-s", "-C", ROOT / "tools", f"OUT={tmp_path}", "CFLAGS=-Werror"]
     assert "libc6-dev" in run(*make, "CROSS_COMPILE=absent-")
     printed = run(*make, "dump_libraries=-labsent", "reading_modules=absent")
-    for command, package in ("recover", "libkdumpfile-dev"), ("show", "libbabeltrace2-dev"):
-        done = subprocess.run([tmp_path / "ktrail", command, "x"], capture_output=True, text=True)
+    needs = {f"recover x -o {tmp_path}/out": "libkdumpfile-dev", "show x": "libbabeltrace2-dev"}
+    for words, package in needs.items():
+        done = subprocess.run([tmp_path / "ktrail", *words.split()], capture_output=True, text=True)
         assert done.returncode == FAILED and package in done.stderr and package in printed
-    assert run("readelf", "--dynamic", tmp_path / "ktrail").count("NEEDED") == 1
+    needed = re.findall(r"NEEDED.*\[lib(\w+)", run("readelf", "--dynamic", tmp_path / "ktrail"))
+    assert sorted(needed) == ["c", "inih", "z"]

@@ -53,7 +53,7 @@ def test_flattened_in_any_order(save, write, piped):
 
 
 @pytest.mark.parametrize(
-    "sample", sorted(Path(__file__).parent.glob("samples/*")), ids=os.path.basename
+    "sample", sorted(Path(__file__).parent.glob("samples/version-*")), ids=os.path.basename
 )
 def test_each_version_flattened(save, sample):
     dump = gzip.decompress(sample.read_bytes())
