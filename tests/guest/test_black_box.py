@@ -3,6 +3,7 @@
 
 import gzip
 import json
+import os
 import random
 import re
 import struct
@@ -271,6 +272,30 @@ def test_hibernation_is_refused(box):
     guest = box()
     assert guest.run("modprobe ktrail; echo disk 2>&1 >/sys/power/state || true").endswith("busy\n")
     assert status(guest)["recorder"]
+
+
+@pytest.mark.slow
+def test_what_the_loader_of_an_image_left_is_no_failure(box, tmp_path):
+    guest = box(qemu_args=memory_file(tmp_path / "ram"))
+    # It goes as far as freezing the tasks, and then resumes.
+    hibernate = """
+        ktrail recorder stop
+        echo freezer >/sys/power/pm_test; echo disk >/sys/power/state
+    """
+    with open(tmp_path / "ram", "r+b", buffering=0) as ram:
+        guest.run("modprobe ktrail; numbered 3; sleep 2")
+        loaders = os.pread(ram.fileno(), SIZE // 2, ADDRESS)
+        guest.run("rmmod ktrail")
+        guest.reset_by(f"modprobe ktrail; {SYSRQ('b')}")
+        guest.run(f"modprobe ktrail; {hibernate}")
+        assert status(guest)["previous"] == "emergency"
+
+        os.pwrite(ram.fileno(), loaders * 2, ADDRESS)
+        guest.run("echo disk >/sys/power/state")
+        assert status(guest)["previous"] is None
+        guest.run("rmmod ktrail")
+        assert status(guest)["previous"] is None
+    (tmp_path / "ram").unlink()
 
 
 @pytest.mark.slow

@@ -89,10 +89,36 @@ static void find_traces(void)
 			"an earlier boot's trace waits for 'ktrail recover --previous'\n");
 }
 
-/* The image would bring back a recorder, but not the memory that its rings lie in. */
+/*
+ * The kernel that loaded the image may have recorded here too, and has left what looks like
+ * the trace of a sudden reset. A trace that waited has gone if the power was off.
+ */
+static void drop_what_the_loader_left(void)
+{
+	struct ktrail_box_cover cover;
+	struct half *half;
+
+	mutex_lock(&halves_lock);
+	for (half = halves; half < halves + ARRAY_SIZE(halves); half++) {
+		if (half->state == WAITING &&
+		    !(kt_box_read_cover(&half->memory, &cover) &&
+		      cover.generation == half->cover.generation)) {
+			pr_notice(
+				"an earlier boot's trace has not survived hibernation\n");
+			half->state = FREE;
+		}
+		if (half->state == FREE)
+			kt_box_wipe_cover(&half->memory);
+	}
+	mutex_unlock(&halves_lock);
+}
+
 static int power_changes(struct notifier_block *block, unsigned long change,
 			 void *unused)
 {
+	if (change == PM_POST_HIBERNATION)
+		drop_what_the_loader_left();
+	/* The image would bring back a recorder, but not the memory that its rings lie in. */
 	if (change != PM_HIBERNATION_PREPARE || !find_half(RECORDING))
 		return NOTIFY_DONE;
 	pr_warn("refusing to hibernate while a recorder runs in reserved memory. 'ktrail recorder stop' ends it\n");
@@ -167,7 +193,9 @@ struct box *kt_box_create(const uuid_t *uuid)
 	half = find_half(FREE);
 	if (half)
 		half->state = RECORDING;
-	box->cover.generation = ++last_generation;
+	/* The time tells it from that of another boot which found the memory empty. */
+	last_generation = max(last_generation + 1, ktime_get_real_ns());
+	box->cover.generation = last_generation;
 	mutex_unlock(&halves_lock);
 	if (!half) {
 		kfree(box);
