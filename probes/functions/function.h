@@ -178,7 +178,7 @@ struct hooks {
 #else
 #define FUNCTION_LIST "available_filter_functions"
 #define FUNCTION_LIST_HAS_ADDRESSES false
-#define ENTRY_PREEMPT_LEVELS 1
+#define ENTRY_PREEMPT_LEVELS ARCH_KPROBE_PREEMPT_LEVELS
 #define EXIT_PREEMPT_LEVELS 1
 #endif
 

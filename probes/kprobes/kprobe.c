@@ -295,7 +295,8 @@ static int add_event(struct kernel_probe *probe, unsigned int which,
 			     .fields = call_fields,
 			     .count = 1 + probe->on_function },
 		.ops = &ops,
-		.preempt_levels = 1,
+		.preempt_levels =
+			which == ON_ENTRY ? ARCH_KPROBE_PREEMPT_LEVELS : 1,
 	};
 
 	probe->events[which] = kt_probe_event_add(&kt_kprobe_source, &model,

@@ -26,7 +26,11 @@
 
 #define BACKWARD_CLONE \
 	"flags:hex+clone_flags:hex newsp:hex parent_tid - child_tid:hex"
+#ifdef __BIG_ENDIAN
+#define HALVES(name) name "_hi:u32 " name "_lo:u32 "
+#else
 #define HALVES(name) name "_lo:u32 " name "_hi:u32 "
+#endif
 
 /* clang-format off */
 static const struct syscall_row rows[] = {
@@ -396,7 +400,7 @@ static const struct syscall_row narrow_rows[] = {
 	{ "clock_adjtime32", "which_clock =utp" },
 	{ "clone", BACKWARD_CLONE },
 	{ "fanotify_mark",
-	  "fanotify_fd flags mask_lo:u32 mask_hi:u32 dfd:int pathname:text" },
+	  "fanotify_fd flags " HALVES("mask") "dfd:int pathname:text" },
 	{ "fchown16", "fd:u32 user:u16 group:u16", ECHO },
 	{ "fcntl64", "fd:u32 cmd:u32 arg", ECHO },
 	{ "fstat", "fd:u32 statbuf", ECHO },
@@ -430,7 +434,7 @@ static const struct syscall_row narrow_rows[] = {
 	{ "lchown16", "filename:text user:u16 group:u16", ECHO },
 	{ "llseek",
 	  "fd:u32 offset_high:u32 offset_low:u32 result whence:u32", ECHO },
-	{ "lookup_dcookie", "cookie_lo:u32 cookie_hi:u32 buf:hex len:u32" },
+	{ "lookup_dcookie", HALVES("cookie") "buf:hex len:u32" },
 	{ "lstat", "filename:text statbuf", ECHO },
 	{ "lstat64", "filename:text statbuf", ECHO },
 	{ "mmap2",

@@ -38,6 +38,11 @@
 #define arch_entry_frame(regs) ULONG_MAX
 #endif
 
+/* What the kernel adds to the count of preemption before a kprobe's handler, but for a return's. */
+#ifndef ARCH_KPROBE_PREEMPT_LEVELS
+#define ARCH_KPROBE_PREEMPT_LEVELS 1
+#endif
+
 /* At a function's return: its result. ARCH_RETURNS_LACK_FLAGS says that those are not saved. */
 #ifndef arch_function_result
 #define arch_function_result(regs) regs_return_value(regs)

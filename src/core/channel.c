@@ -237,7 +237,7 @@ int kt_channel_count_recorded(struct channel *channel, u64 *count)
 		return -EINVAL;
 	*count = 0;
 	for_each_possible_cpu(cpu)
-		*count += READ_ONCE(per_cpu_ptr(channel->buffers.slots, cpu)
-					    ->nr_with_contexts);
+		*count += local64_read(&per_cpu_ptr(channel->buffers.slots, cpu)
+						->nr_with_contexts);
 	return 0;
 }

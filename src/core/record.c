@@ -255,7 +255,7 @@ reserve_with_contexts(const struct sink *sink, size_t size)
 	struct ktrail_hit hit = reserve(sink, sink->contexts->max_size + size);
 
 	if (likely(hit.payload)) {
-		this_cpu_inc(sink->slots->nr_with_contexts);
+		local64_inc(&this_cpu_ptr(sink->slots)->nr_with_contexts);
 		hit.payload += context_set_write(sink->contexts, hit.payload,
 						 sink->event);
 	}
@@ -287,7 +287,8 @@ static noinline void record_staged(const struct sink *sink,
 
 		hit = reserve(sink, size + staged->size);
 		if (hit.payload) {
-			this_cpu_inc(sink->slots->nr_with_contexts);
+			local64_inc(
+				&this_cpu_ptr(sink->slots)->nr_with_contexts);
 			hit.payload =
 				memcpy(hit.payload, kt_hit_scratch(), size) +
 				size;

@@ -11,6 +11,7 @@
 #ifdef CONFIG_FRAME_POINTER
 #define arch_entry_frame(regs) ((regs)->ARM_fp)
 #endif
+#define ARCH_KPROBE_PREEMPT_LEVELS 0
 #define ARCH_RETURNS_LACK_FLAGS
 
 #define ARCH_CALL_LIST <calls-eabi.S>

@@ -71,7 +71,7 @@ struct buffer_slot {
 	struct ring *ring;
 	struct buffer *buffer;
 	local64_t missed;
-	u64 nr_with_contexts;
+	local64_t nr_with_contexts;
 };
 
 /**
