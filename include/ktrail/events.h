@@ -44,7 +44,8 @@ struct ktrail_module_event {
  * Context: may sleep.
  * Return: 0 or -ENOMEM. Or, with the reason in the kernel log: -EINVAL for a bad
  * name or description, -EEXIST for a name that is taken, -EBUSY if @event is
- * registered already.
+ * registered already, -ENODEV if a built-in ktrail has not started, as before
+ * fs_initcall_sync().
  */
 int __must_check ktrail_register(struct ktrail_module_event *event);
 

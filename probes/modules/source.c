@@ -37,6 +37,9 @@ struct ktrail_registration {
 /* Covers each change of the source's events. Taken before the core's lock. */
 static DEFINE_MUTEX(registrations_lock);
 
+/* Under that lock. A built-in ktrail can be called before it starts, or after it has failed to. */
+static bool is_running;
+
 /* Hits under way where RCU is not watching, which a grace period does not wait for. */
 static atomic_t nr_unwatched_hits;
 
@@ -225,6 +228,8 @@ static int register_locked(struct ktrail_module_event *event)
 
 	if (reason)
 		return refuse(event, reason, -EINVAL);
+	if (!is_running)
+		return refuse(event, "ktrail has not started", -ENODEV);
 	if (event->registration)
 		return refuse(event, "it is registered already", -EBUSY);
 
@@ -300,14 +305,25 @@ static struct notifier_block module_notifier = {
 	.priority = 2,
 };
 
+static void set_running(bool value)
+{
+	mutex_lock(&registrations_lock);
+	is_running = value;
+	mutex_unlock(&registrations_lock);
+}
+
 static int modules_init(void)
 {
-	return register_module_notifier(&module_notifier);
+	int error = register_module_notifier(&module_notifier);
+
+	set_running(!error);
+	return error;
 }
 
 /* A module that can register an event keeps ktrail loaded, so none is left. */
 static void modules_exit(void)
 {
+	set_running(false);
 	unregister_module_notifier(&module_notifier);
 }
 
