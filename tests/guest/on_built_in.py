@@ -1,22 +1,20 @@
 # SPDX-License-Identifier: GPL-2.0
-"""ktrail built into a kernel. Only the lists of harness/in_tree.py's kernels have this file."""
+"""ktrail in a kernel's tree. Only the lists of harness/in_tree.py's kernels have this file."""
 
+import errno
 import json
 import re
 
-import pytest
 from recorder import opened, record
 from support import LOGGER, numbers
 from test_black_box import RESERVE, box, previous  # noqa: F401
 from test_contexts import symbol_finder
 
-from harness import in_tree
 from harness.crash import CrashingGuest
-from harness.host import run
 from harness.trace import Trace
 from recover.command import recover
 
-EARLY = "ktrail.boot=kmem_kmalloc ktrail.boot=sched_process_exec ktrail.boot_syscalls=mount"
+EARLY = "ktrail.boot=kmem_kmalloc,sched_process_exec,driver_started ktrail.boot_syscalls=mount"
 
 
 def test_it_records_before_the_initramfs_and_the_drivers(boot):
@@ -27,6 +25,7 @@ def test_it_records_before_the_initramfs_and_the_drivers(boot):
     assert {"unpack_to_rootfs", "virtio_pci_probe"} <= set(callers)
     assert trace.named("sched_process_exec")[0]["filename"] == "/init"
     assert "devtmpfs" in [event["type"] for event in trace.named("syscall_entry_mount")]
+    assert [event["early_error"] for event in trace.named("driver_started")] == [-errno.ENODEV]
     assert guest.run("cat /proc/sys/kernel/random/boot_id").strip() in trace.metadata
 
 
@@ -58,7 +57,8 @@ def test_a_dump_has_the_later_host_name(kernel, new_guest, tmp_path):
 
 def lacking(guest):
     report = json.loads(guest.run("ktrail doctor --json"))
-    assert "built into" in report["checks"]["module"]["cause"]
+    is_built_in = "built into" in report["checks"]["module"]["cause"]
+    assert is_built_in == (guest.kernel.config["CONFIG_KTRAIL"] == "y")
     return re.findall(r"CONFIG_(\w+)", report["checks"]["kernel-options"]["cause"]), report
 
 
@@ -96,9 +96,38 @@ def test_the_black_box(box):  # noqa: F811
     assert numbers(previous(guest)) == list(range(500))
 
 
-@pytest.mark.parametrize("feature", in_tree.FEATURES)
-def test_it_compiles_without(feature):
-    variant = in_tree.without(feature)
-    variant.build("kernel/trace/ktrail/")
-    assert f"CONFIG_{feature}=" not in (variant.objects / ".config").read_text()
-    assert "sched_switch" in run("grep", "-rh", "^kept", variant.objects / "kernel/trace/ktrail")
+# What each lacks beside user-space probes, the function tracer and BTF.
+LACKS = {
+    "bare": {"MODULES", "SMP", "PERF_EVENTS", "BPF_EVENTS", "KPROBES"},
+    "no-modules": {"MODULES", "BPF_EVENTS", "KPROBES"},
+    "no-smp": {"SMP"},
+    "no-kprobes": {"BPF_EVENTS", "KPROBES"},
+    "no-perf": {"PERF_EVENTS", "BPF_EVENTS"},
+    "no-bpf": {"BPF_EVENTS"},
+}
+# A rule, its event, and the option that it needs.
+RULES = [
+    ("sched_switch", "sched_switch", None),
+    ("--syscall sync", "syscall_entry_sync", None),
+    ("latency:wakeup", "latency_wakeup", None),
+    ("task_rename", "task_rename", "PERF_EVENTS"),
+    ("sample:cpu-clock@99", "cpu_sample", "PERF_EVENTS"),
+    ("--function=ksys_sync syncing", "syncing_entry", "KPROBES"),
+]
+
+
+def test_it_loses_only_what_the_kernel_lacks(kernel, guest):
+    lacks = LACKS[kernel.name]
+    assert set(lacking(guest)[0]) == lacks | {"UPROBES", "DYNAMIC_FTRACE", "DEBUG_INFO_BTF"}
+    reads_back = guest.run("cat /sys/module/ktrail/parameters/read_back || true") == "Y\n"
+    assert reads_back == ("BPF_EVENTS" not in lacks)
+
+    trace = guest.record(
+        "".join(f"lttng enable-event -k {rule} || true\n" for rule, _, _ in RULES)
+        + "lttng add-context -k -t preemptible" * ("CONFIG_PREEMPT" in kernel.config),
+        "sync; echo -n new >/proc/self/comm; timeout 1 cat /dev/zero >/dev/null || true",
+    )
+    recorded = {event for _, event, _ in RULES if trace.named(event)}
+    assert recorded == {event for _, event, option in RULES if option not in lacks}
+    for name in "syscall_entry_sync", "syncing_entry", "syncing_exit":
+        assert all(event.context.get("preemptible", 1) == 1 for event in trace.named(name)), name

@@ -138,15 +138,19 @@ def index_modules(kernel, stage):
         stamp.write_text(facts)
 
 
-def stage_for_built_in(kernel, stage):
+def stage_for_in_tree(kernel, stage):
     """All that is left to install is what the daemon's libkmod needs, and the command."""
+    is_module = kernel.config["CONFIG_KTRAIL"] == "m"
+    rules = ROOT / "src/modprobe.conf" if is_module else ROOT / "packaging/modprobe-built-in.conf"
     (stage / "etc/modprobe.d").mkdir(parents=True, exist_ok=True)
-    shutil.copy(ROOT / "packaging/modprobe-built-in.conf", stage / "etc/modprobe.d/ktrail.conf")
+    shutil.copy(rules, stage / "etc/modprobe.d/ktrail.conf")
     modules = stage / "lib/modules" / kernel.release
     if not modules.exists():
         modules.mkdir(parents=True)
         (modules / "modules.order").touch()
         run("cp", *kernel.headers.glob("modules.builtin*"), modules)
+        if is_module:
+            (modules / "ktrail.ko").symlink_to(kernel.headers / "kernel/trace/ktrail/ktrail.ko")
         run("depmod", "-b", stage, kernel.release)
     architecture, tree = kernel.architecture, stage.with_name("command")
     if architecture is AMD64:
@@ -166,7 +170,7 @@ def ktrail(kernel):
     tree = BUILD / kernel.name / "ktrail"
     stage = BUILD / kernel.name / "stage"
     if kernel.has_ktrail:
-        return stage_for_built_in(kernel, stage)
+        return stage_for_in_tree(kernel, stage)
 
     def build():
         progress(f"Building ktrail for Linux {kernel.release}")

@@ -12,6 +12,7 @@ from harness.architectures import AMD64, ARMHF
 from harness.host import BUILD, JOBS, ROOT, HarnessError, cached, digest, locked, progress, run
 
 SOURCES = ("Kbuild", "Kconfig", "include/**/*", "lib/**/*", "probes/**/*", "src/**/*")
+DRIVER = ROOT / "tests/guest/data/early_driver.c"
 
 # What a guest and lttng-tools need, and the least that ktrail does.
 FOR_A_GUEST = """
@@ -64,6 +65,7 @@ def ktrail_in_the_source(state):
                 return
         with locked(stamp):
             run("make", "add-to-kernel", f"KERNELDIR={source()}", cwd=ROOT)
+            shutil.copy2(DRIVER, source() / "kernel/trace/ktrail/src")
             stamp.write_text(state)
 
 
@@ -79,7 +81,7 @@ def clang():
 
 @dataclasses.dataclass(frozen=True)
 class Build:
-    """`options` are set to y, and all others to n. Its objects stay in build/NAME/linux."""
+    """Each of `options` is y, or its last value. Others are n. Objects stay in build/NAME/linux."""
 
     name: str
     architecture: object
@@ -101,7 +103,8 @@ class Build:
         )
 
     def configure(self):
-        wanted = {f"CONFIG_{name}{'' if '=' in name else '=y'}" for name in self.options.split()}
+        values = dict(option.partition("=")[::2] for option in self.options.split())
+        wanted = {f"CONFIG_{name}={value or 'y'}" for name, value in values.items()}
         self.objects.mkdir(parents=True, exist_ok=True)
         (self.objects / "options").write_text("".join(f"{line}\n" for line in sorted(wanted)))
         self.make(f"KCONFIG_ALLCONFIG={self.objects}/options", "allnoconfig")
@@ -112,6 +115,7 @@ class Build:
     def build(self, *targets):
         """Unless that is done for these sources. A warning about them raises."""
         files = [path for each in SOURCES for path in ROOT.glob(each) if path.is_file()]
+        files.append(DRIVER)
         stamp, state = self.objects / ".built", digest(files, self.options, targets)
         with locked(self.objects):
             if stamp.exists() and stamp.read_text() == state:
@@ -127,7 +131,7 @@ class Build:
     def lay_out(self):
         """Build the kernel, and return a folder that has it as Debian's packages would."""
         image = "arch/x86/boot/bzImage" if self.architecture is AMD64 else "arch/arm/boot/zImage"
-        self.build(image.rpartition("/")[2])
+        self.build(image.rpartition("/")[2], *(["modules"] if "=m" in self.options else []))
         release = (self.objects / "include/config/kernel.release").read_text().strip()
         root = BUILD / self.name / "root"
         links = {f"boot/vmlinuz-{release}": image, f"lib/modules/{release}/build": "."}
@@ -138,20 +142,27 @@ class Build:
         return root
 
 
+def without(feature, *changes):
+    """With all the other FEATURES, and preemptible, which Debian's kernel for Arm is not."""
+    others = set(ALL_FEATURES.split()) - {feature, *FEATURES[feature].split()}
+    options = " ".join([FOR_A_GUEST, ARM_BOARD, "PREEMPT", *sorted(others), *changes])
+    return Build(f"no-{feature.lower().partition('_')[0]}", ARMHF, options)
+
+
+VARIANTS = [
+    *map(without, ["MODULES", "SMP", "KPROBES", "PERF_EVENTS"]),
+    # This one also shows that a tree can build ktrail as a module.
+    without("BPF_SYSCALL", "KTRAIL=m"),
+]
+
+# None has BTF.
 KERNELS = {
-    # With none of FEATURES, and no BTF. x86 cannot do without perf events.
+    # With none of FEATURES. x86 cannot do without perf events.
     "bare": Build("bare", ARMHF, f"{FOR_A_GUEST} {ARM_BOARD}"),
     "cfi": Build(
         "cfi",
         AMD64,
         f"{FOR_A_GUEST} {X86_BOARD} {ALL_FEATURES} CFI_CLANG FUNCTION_TRACER DYNAMIC_FTRACE",
     ),
+    **{variant.name: variant for variant in VARIANTS},
 }
-
-
-def without(feature):
-    """With all the others, and so with no BTF either."""
-    others = set(ALL_FEATURES.split()) - {feature, *FEATURES[feature].split()}
-    return Build(
-        f"without-{feature}", ARMHF, f"{FOR_A_GUEST} {ARM_BOARD} {' '.join(sorted(others))}"
-    )

@@ -6,7 +6,7 @@ A list maps a file of tests/guest to its tests, both without the prefix "test_",
 
 from pathlib import Path
 
-from harness import kernel
+from harness import in_tree, kernel
 from harness.host import JOBS, ROOT
 from harness.runner import Job
 
@@ -213,10 +213,14 @@ LISTS = {
     "bare": {
         "on_built_in": f"""
             {BUILT_IN} the_defaults_on_one_cpu_and_128_mib the_doctor_names_what_is_lacking
-            it_compiles_without
+            it_loses_only_what_the_kernel_lacks
         """
     },
     "cfi": {"on_built_in": f"{BUILT_IN} each_source_passes_the_checks_of_kcfi the_black_box"},
+    **{
+        variant.name: {"on_built_in": "it_loses_only_what_the_kernel_lacks"}
+        for variant in in_tree.VARIANTS
+    },
 }
 KERNELS = [*LISTS, NO_KERNEL]
 
