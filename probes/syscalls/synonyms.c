@@ -38,6 +38,17 @@ static const struct synonym common_synonyms[] = {
 	{}
 };
 
+/* Of the 64-bit architectures other than x86-64. */
+static const struct synonym wide_synonyms[] = {
+	{ "fadvise64_64", "fadvise64" },
+	{ "llseek", "_llseek" },
+	{ "old_mmap", "mmap" },
+	{ "oldumount", "umount" },
+	{ "s390_ipc", "ipc" },
+	{ "s390_personality", "personality" },
+	{}
+};
+
 #define WIDE_ID(call) { call, call "32" }
 #define WIDE_TIME(call) { call, call "64" }
 #define TIME64(call) { call, call "_time64" }
@@ -126,6 +137,8 @@ size_t kt_syscall_synonyms(char to[SYNONYMS_SIZE], const char *name,
 		stem = strip_compat_affixes(copy);
 		length = append(to, length, strcmp(stem, name) ? stem : NULL);
 		length = append(to, length, look_up(compat_synonyms, name));
+	} else {
+		length = append(to, length, look_up(wide_synonyms, name));
 	}
 	return append(to, length, look_up(common_synonyms, stem));
 }

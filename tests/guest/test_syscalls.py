@@ -442,7 +442,7 @@ def test_fields_come_from_the_arguments_of_their_names(once, scene):
 
 
 # Where the kernel's name for a call is not the one that strace and the manual use.
-SPELLINGS = re.compile(r"^(new|old_?|ia32_|_new|_)+|(_time32|_time64|16|32|64_64|64)$")
+SPELLINGS = re.compile(r"^(new|old_?|ia32_|s390_|_new|_)+|(_time32|_time64|16|32|64_64|64)$")
 SYNONYMS = {"umount2": "umount", "ugetrlimit": "getrlimit"}
 
 

@@ -204,7 +204,8 @@ LISTS = {
         "syscalls": f"{CORE['syscalls']} select",
     },
     # The other byte order.
-    "s390x": ELSEWHERE | {"syscalls": f"{CORE['syscalls']} select"},
+    "s390x": ELSEWHERE
+    | {"syscalls": f"{CORE['syscalls']} select straces_name_selects_each_call[native]"},
     # Pages of 64 and of 16 KiB.
     "ppc64el": BRIEFLY,
     "arm64-16k": BRIEFLY,
