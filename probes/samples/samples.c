@@ -227,6 +227,10 @@ static void *open_sampler(const struct pattern *pattern,
 		return NULL;
 	if (fault)
 		return ERR_PTR(ktrail_refuse(pattern, -EINVAL, "%s", fault));
+	if (!IS_ENABLED(CONFIG_PERF_EVENTS))
+		return ERR_PTR(
+			ktrail_refuse(pattern, -EOPNOTSUPP,
+				      "the kernel lacks CONFIG_PERF_EVENTS"));
 	sampler = kzalloc(sizeof(*sampler), GFP_KERNEL);
 	if (!sampler)
 		return ERR_PTR(-ENOMEM);

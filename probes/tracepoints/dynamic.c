@@ -156,6 +156,12 @@ static int add_listed(struct search *search, const struct tracefs_event *listed)
 			listed->name);
 		return 0;
 	}
+	/* Said now, since at the start it would hold back the whole session. */
+	if (!IS_ENABLED(CONFIG_PERF_EVENTS) && listed->kind != KIND_SYNTHETIC)
+		return ktrail_refuse(
+			search->pattern, -EOPNOTSUPP,
+			"the kernel lacks CONFIG_PERF_EVENTS, which %s needs",
+			listed->name);
 	if (found->count == EVENTS_MAX)
 		return ktrail_refuse(
 			search->pattern, -E2BIG,

@@ -105,14 +105,15 @@ LACKS = {
     "no-perf": {"PERF_EVENTS", "BPF_EVENTS"},
     "no-bpf": {"BPF_EVENTS"},
 }
-# A rule, its event, and the option that it needs.
+# A rule, its event, and the options that it needs.
 RULES = [
-    ("sched_switch", "sched_switch", None),
-    ("--syscall sync", "syscall_entry_sync", None),
-    ("latency:wakeup", "latency_wakeup", None),
-    ("task_rename", "task_rename", "PERF_EVENTS"),
-    ("sample:cpu-clock@99", "cpu_sample", "PERF_EVENTS"),
-    ("--function=ksys_sync syncing", "syncing_entry", "KPROBES"),
+    ("sched_switch", "sched_switch", set()),
+    ("--syscall sync", "syscall_entry_sync", set()),
+    ("latency:wakeup", "latency_wakeup", set()),
+    ("task_rename", "task_rename", {"PERF_EVENTS"}),
+    ("sample:cpu-clock@99", "cpu_sample", {"PERF_EVENTS"}),
+    ("--function=ksys_sync syncing", "syncing_entry", {"KPROBES"}),
+    ("mine:made", "mine:made", {"KPROBES", "PERF_EVENTS"}),
 ]
 
 
@@ -122,12 +123,13 @@ def test_it_loses_only_what_the_kernel_lacks(kernel, guest):
     reads_back = guest.run("cat /sys/module/ktrail/parameters/read_back || true") == "Y\n"
     assert reads_back == ("BPF_EVENTS" not in lacks)
 
+    guest.run("echo 'p:mine/made ksys_sync' >/sys/kernel/tracing/kprobe_events || true")
     trace = guest.record(
         "".join(f"lttng enable-event -k {rule} || true\n" for rule, _, _ in RULES)
         + "lttng add-context -k -t preemptible" * ("CONFIG_PREEMPT" in kernel.config),
         "sync; echo -n new >/proc/self/comm; timeout 1 cat /dev/zero >/dev/null || true",
     )
     recorded = {event for _, event, _ in RULES if trace.named(event)}
-    assert recorded == {event for _, event, option in RULES if option not in lacks}
+    assert recorded == {event for _, event, needs in RULES if not needs & lacks}
     for name in "syscall_entry_sync", "syncing_entry", "syncing_exit":
         assert all(event.context.get("preemptible", 1) == 1 for event in trace.named(name)), name

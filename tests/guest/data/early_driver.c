@@ -5,7 +5,7 @@
 #include <ktrail/events.h>
 
 #ifndef MODULE
-static const struct ctf_field fields[] = { { "early_error", CTF_SINT(4) } };
+static const struct ctf_field fields[] = { { "early_error", CTF_SINT(32) } };
 static struct ktrail_module_event started =
 	KTRAIL_EVENT_INIT("driver_started", fields);
 static int early_error;
