@@ -10,11 +10,18 @@ mount -t sysfs sys /sys
 
 # shellcheck source=/dev/null
 . /settings
-: "${project:?}" "${cache:?}" "${stage:?}" "${programs:?}" "${job_tty:?}"
+: "${project:?}" "${cache:?}" "${stage:?}" "${programs:?}" "${job_tty:?}" "${late_cpus:?}"
 
 for module in /modules/*; do
 	[ ! -e "$module" ] || insmod "$module"
 done
+
+if [ "$late_cpus" = 1 ]; then
+	for switch in /sys/devices/system/cpu/cpu[1-9]*/online; do
+		# A kdump kernel boots this file too, and knows one CPU.
+		[ ! -e "$switch" ] || echo 1 >"$switch"
+	done
+fi
 
 ninep=trans=virtio,version=9p2000.L,msize=512000
 mount -t 9p -o "ro,$ninep,cache=loose" host /host

@@ -47,6 +47,10 @@ class Machine:
         self.is_busy = False
         (self.share / "jobs").mkdir(parents=True)
 
+        late_cpus = qemu.starts_cpus_late(kernel, cpus, cmdline)
+        if late_cpus:
+            cmdline = f"maxcpus=1 noreplace-smp {cmdline}"
+
         self.port, guest_port = socket.socketpair()
         command = [
             *qemu.command(kernel),
@@ -59,7 +63,7 @@ class Machine:
                 "-kernel",
                 kernel.image,
             ),
-            *("-initrd", qemu.initramfs(kernel, stage, folder)),
+            *("-initrd", qemu.initramfs(kernel, stage, folder, late_cpus)),
             *("-append", f"{qemu.cmdline(kernel)} {cmdline}"),
             *("-serial", "stdio"),
             *("-chardev", f"socket,id=jobs,fd={guest_port.fileno()}"),

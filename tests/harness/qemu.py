@@ -133,7 +133,16 @@ def boot_modules(kernel, names):
     return [Path(name) for name in dict.fromkeys(files)]
 
 
-def initramfs(kernel, stage, folder):
+def starts_cpus_late(kernel, cpus, cmdline):
+    """Whether the kernel boots on one CPU, and init starts the others.
+
+    While one CPU sizes a PCI device's memory, QEMU 10.0 can hand another's write to its APIC to
+    the wrong device. That CPU then loses its timer, or QEMU aborts.
+    """
+    return kernel.architecture is AMD64 and cpus > 1 and "maxcpus=" not in cmdline
+
+
+def initramfs(kernel, stage, folder, late_cpus):
     tree = folder / "initramfs"
     (tree / "bin").mkdir(parents=True)
     (tree / "modules").mkdir()
@@ -150,7 +159,7 @@ def initramfs(kernel, stage, folder):
 
     programs = kernel.architecture.programs
     settings = {"project": ROOT, "cache": CACHE, "stage": stage, "programs": programs}
-    settings["job_tty"] = board(kernel).job_tty
+    settings |= {"job_tty": board(kernel).job_tty, "late_cpus": int(late_cpus)}
     lines = [f"{name}={shlex.quote(str(value))}\n" for name, value in settings.items()]
     (tree / "settings").write_text("".join(lines))
 
