@@ -72,6 +72,9 @@ static int crowd(int rounds)
 	WRITE_ONCE(is_crowding, true);
 	kthread_bind(task, 0);
 	wake_up_process(task);
+	/* The interrupts could keep the thread from ever starting. */
+	while (!READ_ONCE(counts[IN_TASK]))
+		cond_resched();
 	while (rounds--) {
 		preempt_disable();
 		apic->send_IPI_mask(cpumask_of(0), NMI_VECTOR);
