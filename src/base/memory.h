@@ -4,7 +4,6 @@
 #define KTRAIL_BASE_MEMORY_H
 
 #include <linux/atomic.h>
-#include <linux/crc32.h>
 #include <linux/types.h>
 
 #include <ktrail/dump.h>
@@ -45,11 +44,5 @@ void kt_region_free(struct region *region);
 /* Shows the region to crash recovery, or hides it. Fills in the page count. */
 void kt_region_mark(struct region *region, struct ktrail_dump_label label);
 void kt_region_unmark(struct region *region);
-
-/* The checksum of what is stored, as zlib has it. It goes on from @crc, at first 0. Any context. */
-static inline u32 zlib_crc32(u32 crc, const void *bytes, size_t size)
-{
-	return ~crc32_le(~crc, bytes, size);
-}
 
 #endif

@@ -199,7 +199,7 @@ static inline bool regs_are_interruptible(struct pt_regs *regs)
 #endif
 }
 
-/* A small kernel may lack crc32_le(). This is slow, but sums few pages. */
+/* A small kernel may lack crc32_le(). This is slow, which only a black box notices. */
 #if !IS_ENABLED(CONFIG_CRC32)
 #define crc32_le crc32_by_bits
 
@@ -215,6 +215,12 @@ static inline u32 crc32_by_bits(u32 crc, const u8 *bytes, size_t size)
 	return crc;
 }
 #endif
+
+/* The checksum of what is stored, as zlib has it. It goes on from @crc, at first 0. Any context. */
+static inline u32 zlib_crc32(u32 crc, const void *bytes, size_t size)
+{
+	return ~crc32_le(~crc, bytes, size);
+}
 
 #ifdef KTRAIL_HAVE_KMSG_DUMP_DETAIL
 #define kmsg_dump_cause_t struct kmsg_dump_detail *

@@ -4,7 +4,7 @@
  *
  *   | cover | preambles | lines | text area | rings | text area | preambles | cover |
  */
-#include "src/base/memory.h"
+#include "src/base/compat/compat.h"
 #include "src/core/box/box.h"
 
 #define HEAD_SIZE sizeof(struct ktrail_box_record)

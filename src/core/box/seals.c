@@ -7,7 +7,7 @@
 #include <linux/slab.h>
 
 #include "lib/ring/reader.h"
-#include "src/base/memory.h"
+#include "src/base/compat/compat.h"
 #include "src/core/box/box.h"
 
 static_assert(BOX_SLOTS_MAX * sizeof(struct ktrail_box_seal) <= BOX_SEALS_SIZE);
