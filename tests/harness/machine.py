@@ -47,6 +47,8 @@ class Machine:
         self.is_busy = False
         (self.share / "jobs").mkdir(parents=True)
 
+        if cpus > 1 and "CONFIG_SMP" not in kernel.config:
+            cpus = 1
         late_cpus = qemu.starts_cpus_late(kernel, cpus, cmdline)
         if late_cpus:
             cmdline = f"maxcpus=1 noreplace-smp {cmdline}"
@@ -55,14 +57,7 @@ class Machine:
         command = [
             *qemu.command(kernel),
             *qemu.accelerator(kernel, may_use_kvm="-icount" not in qemu_args),
-            *(
-                "-smp",
-                cpus if "CONFIG_SMP" in kernel.config else 1,
-                "-m",
-                memory,
-                "-kernel",
-                kernel.image,
-            ),
+            *("-smp", cpus, "-m", memory, "-kernel", kernel.image),
             *("-initrd", qemu.initramfs(kernel, stage, folder, late_cpus)),
             *("-append", f"{qemu.cmdline(kernel)} {cmdline}"),
             *("-serial", "stdio"),

@@ -51,4 +51,7 @@ def build(folder):
 
 
 def get():
-    return Kernel("small", cached("kernels/small", build))
+    small = Kernel("small", cached("kernels/small", build))
+    # Its "build" link holds only inside a Chroot.
+    small.headers = small.root / Path(OBJECTS).name
+    return small
